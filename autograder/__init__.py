@@ -1,0 +1,1 @@
+"""Sandboxed marking of mathematical Jupyter assignments, on nbgrader."""

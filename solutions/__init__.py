@@ -1,0 +1,1 @@
+"""Hidden from students: the solver, the rubrics and sample answers."""

@@ -1,0 +1,1 @@
+"""How each assignment is marked: one module for each, named after it."""

@@ -1,0 +1,1 @@
+"""Grading one submission: plain data in, plain data out, and no database in reach."""

@@ -1,0 +1,1 @@
+"""Runs student code, confined. This room imports no other."""

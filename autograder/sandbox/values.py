@@ -100,7 +100,7 @@ def _encode_array(value: Any, depth: int) -> Any:
         return {"opaque": "something too large"}
     if array.dtype.kind not in DTYPES:
         return encode(array.tolist(), depth + 1)
-    plain = array.astype(DTYPES[array.dtype.kind], copy=False)
+    plain: Any = array.astype(DTYPES[array.dtype.kind], copy=False)
     if plain.ndim == 0:
         return plain.item()
     return {"array": [plain.dtype.kind, plain.shape, plain.ravel().tolist()]}

@@ -1,0 +1,1 @@
+"""Folders, config, gradebook and hooks: the only room that imports nbgrader."""

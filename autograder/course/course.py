@@ -1,0 +1,126 @@
+"""A course folder with its nbgrader config."""
+
+import difflib
+import fcntl
+import glob
+import logging
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import Gradebook
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import event
+from sqlalchemy.exc import DBAPIError
+from traitlets.config import Config, LoggingConfigurable
+
+from autograder.course.settings import Autograder
+from autograder.errors import UserError
+
+BUSY_MILLISECONDS = 60_000
+
+
+class Course(LoggingConfigurable):
+    """Pass it as `parent` to an nbgrader class, and that class gets the course's config."""
+
+    def __init__(self, directory: CourseDirectory, config: Config) -> None:
+        super().__init__(config=config, log=directory.log)
+        self.directory = directory
+        self.root = Path(directory.root)
+        self.settings = Autograder(config=config)
+
+    @classmethod
+    def load(cls, root: Path | str | None = None, options: Sequence[str] = ()) -> "Course":
+        """Read the config as nbgrader does. `options` are as on its command line."""
+        if root is not None and not Path(root).is_dir():
+            raise UserError(f"There is no folder {root}.")
+        where = [f"--CourseDirectory.root={Path(root).absolute()}"] if root else []
+        app = NbGrader(raise_config_file_errors=True, log_level=logging.CRITICAL)
+        app.load_cwd_config = root is None
+        try:
+            app.initialize([*where, *options])
+            return cls(app.coursedir, app.config)
+        except Exception as error:
+            raise UserError(
+                f"nbgrader_config.py failed to load: {type(error).__name__}: {error}"
+            ) from error
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
+        folder = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(folder, student, assignment))
+
+    def assignments(self) -> list[str]:
+        found = self._matching(self.path("source", "\0"))
+        return [name for name in found if any(self.path("source", name).glob("*.ipynb"))]
+
+    def find_assignment(self, name: str) -> str:
+        """The assignment's name, given that or the path of its folder as a shell completes it."""
+        known = self.assignments()
+        if (name := Path(name).name) in known:
+            return name
+        if not known:
+            raise UserError(
+                f"There are no assignments in {self.path('source', '')}. Run this in a course "
+                "folder, name one with --course-dir, or add an assignment with `autograder new`."
+            )
+        close = difflib.get_close_matches(name.lower(), known, n=1)
+        advice = f"Did you mean {close[0]}?" if close else f"The course has {', '.join(known)}."
+        raise UserError(f"There is no assignment {name!r}. {advice}")
+
+    def students_in(self, step: str, assignment: str) -> list[str]:
+        """The students who have a folder for the assignment at this step."""
+        excluded = self.directory.student_id_exclude.split(",")
+        found = self._matching(self.path(step, assignment, "\0"))
+        return [student for student in found if student not in excluded]
+
+    @staticmethod
+    def _matching(template: Path) -> list[str]:
+        """The names that make a folder's path when put for the NUL in the template."""
+        parts = str(template).split("\0")
+        pattern = re.compile("(.*)".join(map(re.escape, parts)) + "/", re.DOTALL)
+        folders = glob.glob("*".join(map(glob.escape, parts)) + "/")  # noqa: PTH207
+        return sorted(match[1] for folder in folders if (match := pattern.fullmatch(folder)))
+
+    @contextmanager
+    def gradebook(self) -> Iterator[Any]:
+        """nbgrader's own `Gradebook`, made if the course has none."""
+        put_scripts_on_path()
+        try:
+            with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
+                if gradebook.engine.name == "sqlite":
+                    event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
+                yield gradebook
+        except DBAPIError as error:
+            raise UserError(
+                f"The gradebook could not be read or written: {error.orig}. Nothing that was "
+                "saved is lost; mend the cause and run the command again."
+            ) from error
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """One writer at a time. The system frees the lock however its holder ends."""
+        with (self.root / ".autograder.lock").open("a") as lock:
+            try:
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                print("Waiting for another run in this course to finish.", file=sys.stderr)
+                fcntl.lockf(lock, fcntl.LOCK_EX)
+            yield
+
+
+def put_scripts_on_path() -> None:
+    """nbgrader runs `alembic` from PATH, which need not hold this environment's scripts."""
+    scripts = sysconfig.get_path("scripts")
+    if scripts not in os.get_exec_path():
+        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+
+
+def _wait_for_other_writers(connection: Any, *_: object) -> None:
+    connection.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")

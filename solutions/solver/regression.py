@@ -14,7 +14,7 @@ def residuals(w: Array, X: Array, y: Array) -> Array:
 
 def least_squares(X: Array, y: Array) -> Array:
     """The weights with the least sum of squared residuals."""
-    return np.linalg.lstsq(np.asarray(X, float), np.asarray(y, float))[0]
+    return np.asarray(np.linalg.lstsq(np.asarray(X, float), np.asarray(y, float))[0])
 
 
 def mean_absolute_error(w: Array, X: Array, y: Array) -> float:

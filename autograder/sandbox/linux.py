@@ -1,0 +1,30 @@
+"""System calls that Python does not wrap."""
+
+import ctypes
+import os
+import sys
+
+SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
+IS_LINUX = sys.platform == "linux"
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def syscall(*arguments: int | bytes | None) -> int:
+    wide = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    return _checked(libc.syscall(*wide))
+
+
+def prctl(option: int, value: int) -> None:
+    _checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
+
+
+def drop_capabilities() -> None:
+    version_3, this_process = 0x20080522, 0
+    header = (ctypes.c_uint32 * 2)(version_3, this_process)
+    _checked(libc.capset(header, bytes(24)))

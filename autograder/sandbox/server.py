@@ -1,0 +1,119 @@
+"""Answers the judge's requests from inside the sandbox."""
+
+import inspect
+import os
+import pickle
+import random
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from autograder.sandbox.asserts import run_test
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.shell import Shell, outputs
+from autograder.sandbox.values import Raised, encode
+
+Reply = dict[str, Any]
+
+
+class Server:
+    def __init__(self, channel: Channel, shell: Shell) -> None:
+        self.channel, self.shell = channel, shell
+        self.namespace: dict[str, Any] = shell.user_ns
+        self.pid = os.getpid()
+        self.busy = False
+
+    def serve(self) -> NoReturn:
+        with suppress(EOFError, ConnectionError):
+            while True:
+                # An interrupt goes to the whole group, and only the busy process should heed it.
+                signal.signal(signal.SIGINT, self._interrupted)
+                (verb, *arguments), descriptors = self.channel.next_request()
+                try:
+                    self.busy = True
+                    reply = getattr(self, verb)(*arguments, *descriptors)
+                    self.busy = False
+                except BaseException as error:
+                    self.busy = False
+                    reply = {"outputs": outputs.take(), "error": encode(Raised.of(error))}
+                if os.getpid() != self.pid:  # the student forked, and the child ran on to here
+                    break
+                if reply is not None:
+                    self.channel.reply(reply)
+        os._exit(0)
+
+    def _interrupted(self, *_: object) -> None:
+        if self.busy:
+            raise KeyboardInterrupt
+
+    def run(self, source: str, stop_at: int | None) -> Reply:
+        self.shell.stop_at, self.shell.missing_modules = stop_at, []
+        result = self.shell.run_cell(source, store_history=True)
+        error = result.error_before_exec or result.error_in_exec
+        return {
+            "outputs": outputs.take(),
+            "error": encode(Raised.of(error)) if error else None,
+            "missing_modules": self.shell.missing_modules,
+        }
+
+    def test(self, source: str) -> Reply:
+        error, number = run_test(self.shell, source, self.namespace)
+        return {"outputs": outputs.take(), "error": encode(error), "values": [number]}
+
+    def read(self, name: str) -> Reply:
+        return {"values": [_attempt(self._look_up, name)]}
+
+    def fork(self, connection: int) -> Reply | None:
+        """Leave a copy of the notebook, as it stands, waiting on a channel of its own."""
+        threads, state = threading.active_count(), random.getstate()
+        if pid := os.fork():
+            os.close(connection)
+            return {"values": [pid, threads]}
+        random.setstate(state)  # Python reseeds it in a fork
+        self.channel.close()
+        self.channel = Channel(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, connection))
+        self.pid = outputs.owner = os.getpid()
+        return None
+
+    def call(self, name: str, calls: Sequence[bytes], replaced: Sequence[str]) -> Reply:
+        for earlier in replaced:
+            self._replace(earlier)
+        function = self._look_up(name)
+        values = [_attempt(function, *pickle.loads(arguments)) for arguments in calls]
+        outputs.take()
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        return {"values": values}
+
+    def _look_up(self, name: str) -> Any:
+        if name not in self.namespace:
+            raise NameError(f"name {name!r} is not defined", name=name)
+        return self.namespace[name]
+
+    def _replace(self, name: str) -> None:
+        """From now on the judge answers for this function, under whatever names it has."""
+        original = self.namespace.get(name)
+        lock = threading.Lock()
+
+        def ask_judge(*positional: Any, **named: Any) -> Any:
+            if named:
+                positional = inspect.signature(original).bind(*positional, **named).args  # type: ignore[arg-type]
+            with lock:
+                self.channel.reply({"ask": name, "values": [encode(each) for each in positional]})
+                return self.channel.next_request()[0]
+
+        if not getattr(original, "asks_judge", False):
+            vars(ask_judge)["asks_judge"] = True
+            aliases = [key for key, value in self.namespace.items() if value is original]
+            self.namespace.update(dict.fromkeys([name, *aliases * callable(original)], ask_judge))
+
+
+def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return encode(function(*arguments))
+    except (Exception, SystemExit) as error:
+        return encode(Raised.of(error))

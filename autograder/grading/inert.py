@@ -72,7 +72,7 @@ def inert_markdown(source: str, attachments: Mapping[str, Any] | None = None) ->
     Markdown parsers disagree about what is code, mathematics or a tag, but all of them pass such
     a line through untouched.
     """
-    source = _text(source).replace("\r\n", "\n").replace("\r", "\n")
+    source = inert_text(source).replace("\r\n", "\n").replace("\r", "\n")
     pictures = None if attachments is None else inert_attachments(attachments)
     if len(source) <= MOST_MARKDOWN:
         spaced = _CODE_OR_MATHS.sub(_space_inequalities, source) if "<" in source else source
@@ -83,7 +83,7 @@ def inert_markdown(source: str, attachments: Mapping[str, Any] | None = None) ->
 
 def preformatted(source: str) -> str:
     """Markdown that shows the text exactly."""
-    return _one_line(_as_pre(_text(source)))
+    return _one_line(_as_pre(inert_text(source)))
 
 
 def markdown_as_html(source: str, attachments: Mapping[str, Any] | None = None) -> str:
@@ -111,7 +111,7 @@ def inert_attachments(attachments: object) -> dict[str, dict[str, str]]:
     kept = {}
     for name, bundle in attachments.items() if isinstance(attachments, Mapping) else ():
         if isinstance(name, str) and (pictures := _encoded(bundle, (*RASTER, SVG))):
-            kept[_text(name)] = pictures
+            kept[inert_text(name)] = pictures
     return kept
 
 
@@ -127,14 +127,14 @@ def _output(output: object) -> dict[str, Any] | None:
     kind = output.get("output_type")
     if kind == "stream":
         name = "stderr" if output.get("name") == "stderr" else "stdout"
-        return {"output_type": kind, "name": name, "text": _text(output.get("text"))}
+        return {"output_type": kind, "name": name, "text": inert_text(output.get("text"))}
     if kind == "error":
         lines = output.get("traceback")
         return {
             "output_type": kind,
-            "ename": _text(output.get("ename")),
-            "evalue": _text(output.get("evalue")),
-            "traceback": [_text(line) for line in lines] if isinstance(lines, list) else [],
+            "ename": inert_text(output.get("ename")),
+            "evalue": inert_text(output.get("evalue")),
+            "traceback": [inert_text(line) for line in lines] if isinstance(lines, list) else [],
         }
     if kind not in ("display_data", "execute_result") or not isinstance(output.get("data"), dict):
         return None
@@ -148,15 +148,15 @@ def _output(output: object) -> dict[str, Any] | None:
 
 def _bundle(data: dict[str, Any]) -> dict[str, str]:
     kept = _encoded(data, RASTER)
-    if text := _text(data.get("text/plain")):
+    if text := inert_text(data.get("text/plain")):
         kept["text/plain"] = text
-    if (page := _text(data.get("text/html"))) and (page := _clean_html(page, {})):
+    if (page := inert_text(data.get("text/html"))) and (page := _clean_html(page, {})):
         kept["text/html"] = page
-    if markdown := _text(data.get("text/markdown")):
+    if markdown := inert_text(data.get("text/markdown")):
         kept["text/markdown"] = inert_markdown(markdown, {})
-    if tex := _text(data.get("text/latex")):
+    if tex := inert_text(data.get("text/latex")):
         kept["text/latex"] = _disarm_tex(_TAG_START.sub("< ", tex))
-    if (drawing := _text(data.get(SVG))) and not _ACTIVE_SVG.search(drawing):
+    if (drawing := inert_text(data.get(SVG))) and not _ACTIVE_SVG.search(drawing):
         kept[SVG] = drawing
     return kept or {"text/plain": "[This output is not shown.]"}
 
@@ -165,7 +165,7 @@ def _encoded(bundle: object, kinds: tuple[str, ...]) -> dict[str, str]:
     """The pictures of these kinds that hold nothing but base64."""
     if not isinstance(bundle, Mapping):
         return {}
-    pictures = {kind: _text(bundle[kind]) for kind in kinds if kind in bundle}
+    pictures = {kind: inert_text(bundle[kind]) for kind in kinds if kind in bundle}
     return {
         kind: picture.replace("\n", "").replace("\r", "")
         for kind, picture in pictures.items()
@@ -183,7 +183,7 @@ def _sizes(metadata: object, data: dict[str, str]) -> dict[str, dict[str, int]]:
     return sizes
 
 
-def _text(value: object) -> str:
+def inert_text(value: object) -> str:
     """A notebook's string or list of strings, with no lone surrogate. Anything else is empty."""
     if isinstance(value, list):
         value = "".join(line for line in value if isinstance(line, str))

@@ -1,0 +1,1 @@
+"""Results out: feedback for students, and reports for staff."""

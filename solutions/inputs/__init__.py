@@ -1,0 +1,1 @@
+"""Input makers too long to sit beside their rubrics."""

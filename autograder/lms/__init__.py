@@ -1,0 +1,1 @@
+"""Canvas and Moodle: rosters and archives in, grades and feedback out."""

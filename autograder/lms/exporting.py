@@ -1,0 +1,186 @@
+"""Write the grades, plainly or into the LMS's own sheet, and the zip of feedback."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from autograder.course import enrolment
+from autograder.course.course import Course
+from autograder.course.enrolment import Enrolment, Receipt
+from autograder.errors import UserError
+from autograder.lms import canvas, moodle
+from autograder.lms.enrolling import BY_NAME, HOW_TO_SETTLE
+from autograder.lms.grades import (
+    FINAL,
+    MISSING,
+    PROVISIONAL,
+    UNGRADED,
+    Outcome,
+    outcomes,
+    plain_csv,
+)
+from autograder.lms.matching import match
+from autograder.lms.notes import Notes, count
+from autograder.lms.roster import Person, Roster
+
+
+def export_plain(course: Course, assignments: Sequence[str], output: Path, notes: Notes) -> int:
+    """A row for each student and each assignment that anyone has handed in. Gives the count."""
+    rows = []
+    for assignment in assignments:
+        found = outcomes(course, assignment, enrolment.load(course, assignment))
+        if any(each.status != MISSING for each in found):
+            rows += found
+    if not rows:
+        raise UserError("Nothing is handed in yet. Collect or import it, then `autograder grade`.")
+    for each in rows:
+        if each.status == PROVISIONAL:
+            notes.add(f"Not final in {each.assignment}, and marked provisional:", each)
+        _note_if_ungraded(each, notes)
+    with _replacing(output) as draft:
+        draft.write_bytes(plain_csv(rows).encode())
+    return sum(each.standing is not None for each in rows)
+
+
+def export_to_lms(
+    course: Course,
+    assignment: str,
+    roster: Roster,
+    title: str | None,
+    provisional: bool,
+    output: Path,
+    notes: Notes,
+) -> tuple[int, int]:
+    """How many grades went into the sheet, and how many pages into the zip beside it."""
+    if output.exists() and output.samefile(roster.sheet.path):
+        raise UserError(f"{output} is the roster itself. Name a new file with --output.")
+    column = roster.column(assignment, title)
+    known = enrolment.load(course, assignment)
+    people = _people(roster, known, assignment, notes)
+    scale = 1.0
+    if column.maximum and known.points and abs(column.maximum - known.points) > 0.005:
+        scale = column.maximum / known.points
+        notes.add(
+            f"Grades are scaled: {assignment} is out of {known.points:g} here and "
+            f"{column.maximum:g} in {roster.lms}."
+        )
+    grades, returned, absent = {}, {}, 0
+    for each in outcomes(course, assignment, known):
+        person = people.get(each.student.id)
+        _note_if_ungraded(each, notes)
+        if each.standing is None:
+            absent += each.status == MISSING and person is not None
+        elif person is None:
+            notes.add(f"Left out, since no row of {roster.sheet.path.name} is theirs:", each)
+        elif each.status == FINAL or provisional:
+            grades[person.number] = each.standing.total * scale
+            returned[each.student.id] = person
+            if each.status == PROVISIONAL:
+                notes.add("Included, though not final:", each)
+        else:
+            notes.add("Left out, as not final. Mark them, or add --provisional:", each)
+    if absent:
+        notes.add(f"{count(absent, 'student')} handed in nothing, and got no grade, not a zero.")
+    text, written = roster.filled(column, grades, notes)
+    with _replacing(output) as draft:
+        draft.write_bytes(text.encode())
+    pages = dict(_pages(course, assignment, roster.lms, returned, known, notes))
+    _write_zip(pages, feedback_zip(output))
+    return written, len(pages)
+
+
+def feedback_zip(output: Path) -> Path:
+    return output.with_name(f"{output.stem}-feedback.zip")
+
+
+def _note_if_ungraded(outcome: Outcome, notes: Notes) -> None:
+    if outcome.status == UNGRADED:
+        notes.add(f"No grade until you run `autograder grade {outcome.assignment}`:", outcome)
+
+
+def _people(roster: Roster, known: Enrolment, assignment: str, notes: Notes) -> dict[str, Person]:
+    """The roster's people, by student id."""
+    matches = match(list(roster.people.values()), known, roster.lms)
+    for number, doubt in matches.doubts.items():
+        notes.add("Not matched:", f"{roster.people[number]}: {doubt}")
+        notes.add(HOW_TO_SETTLE)
+    people = {student: roster.people[number] for number, student in matches.students.items()}
+    for student, person in people.items():
+        receipt = known.receipts.get(student)
+        if receipt and receipt.lms == roster.lms and receipt.number != person.number:
+            raise UserError(
+                f"{roster.sheet.path} is not of the {roster.lms} assignment that {assignment} was "
+                f"imported from: {student} was number {receipt.number}, and is {person.number} "
+                "in it. Download the right one."
+            )
+        if person.number in matches.by_name:
+            notes.add(BY_NAME, f"{person} is {student}")
+    return people
+
+
+def _pages(
+    course: Course,
+    assignment: str,
+    lms: str,
+    people: dict[str, Person],
+    known: Enrolment,
+    notes: Notes,
+) -> Iterator[tuple[str, Path]]:
+    """Each feedback page, with the name that takes it to its student."""
+    names = sorted(
+        f"{each.stem}.html" for each in course.path("source", assignment).glob("*.ipynb")
+    )
+    lacking = []
+    for student, person in people.items():
+        folder, receipt = course.path("feedback", assignment, student), known.receipts.get(student)
+        receipt = receipt if receipt and receipt.lms == lms else None
+        pages = [page for name in names if (page := folder / name).is_file()]
+        if not (pages := [page for page in pages if not page.is_symlink()]):
+            lacking.append(student)
+        elif lms == canvas.CANVAS and not receipt:
+            notes.add(
+                "Canvas takes feedback only for work that was imported from it, not:", student
+            )
+        else:
+            yield from ((_page_name(page.name, person, receipt), page) for page in pages)
+    advice = f"Run `autograder feedback {assignment}`, then export again"
+    if lacking and len(lacking) == len(people):
+        notes.add(f"There is no feedback to return. {advice}.")
+    elif lacking:
+        notes.add(f"These have no feedback page. {advice}:", *lacking)
+
+
+def _page_name(page: str, person: Person, receipt: Receipt | None) -> str:
+    if receipt is None:
+        return moodle.folder_for(person) + page
+    if receipt.lms == canvas.CANVAS:
+        return canvas.feedback_name(receipt.prefixes, page)
+    return next(iter(receipt.prefixes.values())) + page
+
+
+def _write_zip(pages: dict[str, Path], path: Path) -> None:
+    if not pages:
+        path.unlink(missing_ok=True)  # an earlier export's would be taken for this one's
+        return
+    with (
+        _replacing(path) as draft,
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, page in pages.items():
+            archive.writestr(name, page.read_bytes())
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole."""
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a file. Give --output a file's name, such as grades.csv.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

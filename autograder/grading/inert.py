@@ -21,16 +21,17 @@ from urllib.parse import unquote
 RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp")
 SVG = "image/svg+xml"
 
-# Parsers take quadratic time on some input, so anything larger is shown as plain text.
+# Parsers take quadratic time on some input, so are given no more than this.
 MOST_MARKDOWN = 30_000
 MOST_TAGS = 10_000
+MOST_BRACKETS = 300
 
 _ENVIRONMENTS = "equation|align|alignat|aligned|gather|multline|eqnarray|cases|array|[pbBvV]?matrix"
 _UNTAGGED = r"(?!</\w+>)"
 MATHS = re.compile(
     rf"\$\$(?P<display>(?:{_UNTAGGED}(?:\\.|[^\\$]|\$(?!\$)))++)\$\$"
     rf"|\$(?P<inline>(?:{_UNTAGGED}(?!\n\s*\n)(?:\\.|[^\\$`]))++)\$"
-    rf"|\\\\?\[(?P<bracketed>(?:{_UNTAGGED}(?!\\\\?\]|(?<!\\)\\\[|\\\\\[\D).){{1,2000}}+)\\\\?\]"
+    rf"|\\\\?\[(?P<bracketed>(?:{_UNTAGGED}(?!\\\\?\]|\\\[(?![\d.]+\w\w\])).)++)\\\\?\]"
     rf"|\\\\?\((?P<parenthesised>(?:{_UNTAGGED}(?!\\\\?[()]).)++)\\\\?\)"
     rf"|\\begin\{{(?P<environment>(?:{_ENVIRONMENTS})\*?)\}}"
     rf"(?:{_UNTAGGED}(?!\\(?:begin|end)\{{(?P=environment)\}}).)*+\\end\{{(?P=environment)\}}",
@@ -74,7 +75,7 @@ def inert_markdown(source: str, attachments: Mapping[str, Any] | None = None) ->
     """
     source = inert_text(source).replace("\r\n", "\n").replace("\r", "\n")
     pictures = None if attachments is None else inert_attachments(attachments)
-    if len(source) <= MOST_MARKDOWN:
+    if len(source) <= MOST_MARKDOWN and source.count("[") <= MOST_BRACKETS:
         spaced = _CODE_OR_MATHS.sub(_space_inequalities, source) if "<" in source else source
         if _is_plain(spaced, pictures):
             return spaced
@@ -88,6 +89,7 @@ def preformatted(source: str) -> str:
 
 def markdown_as_html(source: str, attachments: Mapping[str, Any] | None = None) -> str:
     """Clean HTML, with its TeX left for whatever shows it. `attachments` must be inert."""
+    source = inert_text(source)
     if len(without_pictures := _EMBEDDED.sub("", source)) > MOST_MARKDOWN:
         return _as_pre(without_pictures)
     held: list[str] = []
@@ -259,7 +261,9 @@ def _as_pre(text: str) -> str:
 
 
 def _one_line(page: str) -> str:
-    return "<div>" + re.sub(r"\r\n?|\n", "&#10;", page.strip()) + "</div>"
+    # Formgrader searches the rest of the line for a link after every "[".
+    line = re.sub(r"\r\n?|\n", "&#10;", page.strip()).replace("[", "&#91;")
+    return f"<div>{line}</div>"
 
 
 @cache

@@ -50,6 +50,9 @@ def outline(cells: list[ShownCell]) -> tuple[list[ShownCell], list[Question]]:
 
 def _begin(before: list[ShownCell], first: ShownCell) -> Question:
     """Take the statement off the end of `before`: from its last heading, or its last text."""
+    is_own_statement = first.role is Role.TASK and first.kind == "markdown"
+    if is_own_statement and (own := _FENCE_OR_HEADING.match(first.source)) and own["title"]:
+        return Question(_title(own), [], [replace(first, source=first.source[own.end() :])])
     texts = [at for at, cell in enumerate(before) if cell.kind == "markdown"]
     for at in reversed(texts):
         cell = before[at]
@@ -57,8 +60,11 @@ def _begin(before: list[ShownCell], first: ShownCell) -> Question:
             heading = headings[-1]
             statement = [replace(cell, source=cell.source[heading.end() :]), *before[at + 1 :]]
             before[at:] = [replace(cell, source=cell.source[: heading.start()])]
-            title = _POINTS.sub("", heading["title"].replace("**", "").rstrip("# ")).strip()
-            return Question(title, statement, [first])
+            return Question(_title(heading), statement, [first])
     start = texts[-1] if texts else len(before)
     statement, before[start:] = before[start:], []
     return Question("", statement, [first])
+
+
+def _title(heading: re.Match[str]) -> str:
+    return _POINTS.sub("", heading["title"].replace("**", "").rstrip("# ")).strip()

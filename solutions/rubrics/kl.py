@@ -230,7 +230,7 @@ def brochure_cost(answer: Answer, rng: Generator) -> None:
     answer.works_out(
         right,
         numbers={
-            "kl_true_rain": range(28, 56),
+            "kl_true_rain": range(28, 53),
             "kl_true_cloud": range(15, 31),
             "kl_said_rain": range(1, 3),
             "kl_said_cloud": range(15, 31, 5),

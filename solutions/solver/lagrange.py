@@ -39,7 +39,8 @@ def harvest(w: ArrayLike, x: ArrayLike) -> float:
 
 def water_bought(w: ArrayLike, lam: float) -> Array:
     """The x that maximises the harvest less a charge of lam for each unit of water."""
-    return np.square(np.asarray(w, float) / (2 * lam), dtype=float)
+    root: Array = np.asarray(w, float) / (2 * lam)
+    return root**2
 
 
 def best_lagrangian(w: ArrayLike, c: float, lam: float) -> float:

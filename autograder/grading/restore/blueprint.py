@@ -121,7 +121,9 @@ class Blueprint:
         if slot.role is Role.TEST and not any(need.is_answer for need in slot.needs):
             earlier = [each for each in self.answers if each.is_code and each.index < slot.index]
             slot.needs.update(earlier[-1:])
-        for name in slot.code.binds:
+        # A test may swap the student's function for a mock, and then put it back.
+        borrowed = slot.code.reads_now if slot.role is Role.TEST else set()
+        for name in slot.code.binds - borrowed:
             self.binders[name].append(slot)
 
 

@@ -1,6 +1,7 @@
 """Tell which master cell each submitted cell is: by metadata, by text, by id, by likeness."""
 
 import hashlib
+from collections import Counter
 
 from rapidfuzz import fuzz
 
@@ -28,7 +29,7 @@ def match_metadata(blueprint: Blueprint, cells: list[Submitted]) -> Draft:
         if slot and piece.source == slot.released:
             confirmed.add(slot)
     trusts_ids = _are_ids_stable(blueprint, cells)
-    labelled = draft.placed()
+    labelled = Counter(piece.slot for piece in pieces)
     for cell, piece in zip(cells, pieces, strict=True):
         label = piece.slot
         by_text = blueprint.by_text.get(piece.source)
@@ -39,8 +40,8 @@ def match_metadata(blueprint: Blueprint, cells: list[Submitted]) -> Draft:
             piece.slot = found if is_free else by_id
         elif by_text and by_text.is_fixed and by_text not in confirmed:
             piece.slot = by_text
-        elif by_id and piece.source != label.released and by_id not in confirmed:
-            piece.slot = label if by_id.is_plain else by_id
+        elif by_id and not by_id.is_plain and by_id not in labelled and labelled[label] > 1:
+            piece.slot = by_id
         if piece.slot and not piece.slot.is_plain:
             if piece.slot is not label:
                 draft.note(Repair.RECOGNISED, piece.slot)

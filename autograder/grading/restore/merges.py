@@ -1,12 +1,20 @@
-"""Cut the instructor's cells out of the cells that they were merged into."""
+"""Cut the instructor's cells, and written answers, out of the cells they were merged into."""
 
+import keyword
+import re
+from itertools import groupby
+
+from autograder.grading.master import Role
 from autograder.grading.restore.blueprint import Slot
 from autograder.grading.restore.draft import MAX_ANALYSED_CELL, Draft, Piece
+from autograder.grading.restore.names import Code
 from autograder.grading.restore.notes import Repair
-from autograder.grading.restore.text import continues, joined
+from autograder.grading.restore.text import code_lines, continues, joined
 
 # Shorter text turns up by chance, so it counts only next to where it belongs.
 DISTINCTIVE_LENGTH = 25
+
+_SENTENCE = re.compile(r"([^\W\d]+),? +([^\W\d]+)\b")
 
 Block = tuple[int, int, Slot]  # its first line, the line after its last, and whose text it is
 
@@ -33,6 +41,59 @@ def separate_merges(draft: Draft) -> None:
                     if not each.is_plain:
                         draft.note(Repair.SEPARATED, each)
     draft.replace(replacements)
+
+
+def separate_assertions(draft: Draft) -> None:
+    """Keep what is left of a merged test from stopping the answer below it."""
+    if not any(slot.role is Role.TEST for slot in draft.missing()):
+        return
+    replacements = {}
+    for slot, piece in draft.placed().items():
+        if slot.is_answer and "assert" in piece.source:
+            statements = draft.code(piece).statements
+            start = next((n for n, each in enumerate(statements) if slot.defined_by(each)), 0)
+            if any(each.is_assertion for each in statements[:start]):
+                texts = [each.text for each in statements]
+                cut = max(n for n in range(start) if statements[n].is_assertion) + 1
+                piece.source = joined(texts[cut:])
+                replacements[piece] = [Piece("code", joined(texts[:cut])), piece]
+                draft.note(Repair.SEPARATED, slot)
+    draft.replace(replacements)
+
+
+def separate_prose(draft: Draft) -> None:
+    """Take a lost written answer out of the code cell that it would stop from running."""
+    lost = [slot for slot in draft.missing() if slot.is_answer and not slot.is_code]
+    if not (lost and draft.blueprint.is_python):
+        return
+    replacements = {}
+    for piece in draft.pieces:
+        slot = piece.slot
+        if not piece.is_code or (slot and (piece.source == slot.released or not slot.is_code)):
+            continue
+        statements = draft.analyse(piece.source).statements
+        runs = [(is_prose, list(run)) for is_prose, run in groupby(statements, key=_is_sentence)]
+        if not any(is_prose for is_prose, _ in runs):
+            continue
+        prose, code = (
+            joined([each.text for is_prose, run in runs if is_prose == wanted for each in run])
+            for wanted in (True, False)
+        )
+        written = Piece("markdown", prose)
+        if code or piece.slot:
+            piece.source = code
+            replacements[piece] = [written, piece] if runs[0][0] else [piece, written]
+        else:
+            replacements[piece] = [written]
+    draft.replace(replacements)
+
+
+def _is_sentence(statement: Code) -> bool:
+    if statement.is_python:
+        return False
+    first = "".join(code_lines(statement.text)[:1])
+    words = _SENTENCE.match(first)
+    return first.startswith("$") or bool(words and not keyword.iskeyword(words[1]))
 
 
 def _may_hold_more(draft: Draft, slot: Slot, unanswered: set[Slot]) -> bool:

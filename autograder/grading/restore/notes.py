@@ -24,7 +24,7 @@ class Flag(Enum):
     TWO_WRITTEN = "Several different texts were given for one answer, and all are shown"
     LATER_VERSION = "A different version of an answer follows its test and was not graded"
     GUESSED = "It is unclear which cell holds the answer, so the likeliest was taken"
-    NOT_FOUND = "An answer for the marker was not found, and may be in another cell"
+    NOT_FOUND = "An answer was not found, and may be in another cell"
 
 
 class Notes:
@@ -32,6 +32,8 @@ class Notes:
         self._titles: dict[Repair | Flag, dict[str, None]] = {}
 
     def add(self, note: Repair | Flag, title: str) -> None:
+        if note is Repair.MOVED and title in self._titles.get(Repair.PUT_BACK, ()):
+            return  # the student never had it anywhere else
         self._titles.setdefault(note, {})[title] = None
 
     def lines(self, kind: type[Repair] | type[Flag]) -> list[str]:

@@ -73,37 +73,22 @@ def raise_stubs(draft: Draft) -> bool:
     return bool(draft.stand_ins)
 
 
-def relocate_misplaced(draft: Draft) -> None:
-    placed, positions = draft.placed(), draft.positions()
-    at = {slot: positions[piece] for slot, piece in placed.items()}
-    misplaced = [s for s in at if s.is_fixed and s.is_code and _is_misplaced(draft, s, at)]
-    draft.replace({placed[slot]: [] for slot in misplaced})
-    for slot in sorted(misplaced, key=lambda slot: slot.index):
+def lower_early_tests(draft: Draft) -> None:
+    """Move each test that is above an answer that it reads to just below it."""
+    placed, at = draft.placed(), draft.positions()
+    early = [
+        slot
+        for slot, piece in placed.items()
+        if slot.is_fixed and any(n.is_answer and at[placed[n]] > at[piece] for n in slot.needs)
+    ]
+    draft.replace({placed[slot]: [] for slot in early})
+    for slot in sorted(early, key=lambda slot: slot.index):
         _insert(draft, placed[slot])
         draft.note(Repair.MOVED, slot)
 
 
 def _follows_answers(slot: Slot) -> bool:
     return slot.role is Role.TEST or (not slot.is_answer and any(n.is_answer for n in slot.needs))
-
-
-def _is_misplaced(draft: Draft, slot: Slot, at: dict[Slot, int]) -> bool:
-    """Whether it runs before its answer, or sees or spoils another question's variables."""
-    blueprint = draft.blueprint
-    if not _follows_answers(slot):
-        is_crossed = any(
-            (other.index < slot.index) != (at[other] < at[slot]) for other in at if other.is_answer
-        )
-        return is_crossed and any(map(blueprint.is_shared, slot.code.binds))
-    if any(need.is_answer and at[need] > at[slot] for need in slot.needs):
-        return True
-    for name in slot.code.reads:
-        provider = blueprint.provider(name, slot)
-        if provider and provider in at and name not in provider.code.imports:
-            rivals = (other for other in blueprint.binders[name] if other in at)
-            if any(at[provider] < at[other] < at[slot] for other in rivals):
-                return True
-    return False
 
 
 def _insert(draft: Draft, piece: Piece) -> None:

@@ -17,7 +17,8 @@ def find_by_position(draft: Draft) -> None:
     if len(placed) < len(draft.pieces):
         _fill_gaps(draft, placed)
         _look_beside_stubs(draft, [s for s in unanswered if s in placed and s.role is Role.MANUAL])
-    _account_for_lost(draft)
+    written = {slot for slot in unanswered if not slot.is_code}
+    _account_for_lost(draft, may_be_mixed_up=not written.issubset(draft.unanswered()))
 
 
 def _fill_gaps(draft: Draft, placed: dict[Slot, Piece]) -> None:
@@ -125,18 +126,22 @@ def _look_beside_stubs(draft: Draft, untouched: list[Slot]) -> None:
                 untouched.remove(slot)
 
 
-def _account_for_lost(draft: Draft) -> None:
+def _account_for_lost(draft: Draft, may_be_mixed_up: bool) -> None:
     """Before a deleted answer is called blank, see whether anything could be that answer."""
     missing = draft.missing()
     for slot in missing:
         if slot.role is not Role.MANUAL:
+            if slot.keys and any(
+                slot.defined_by(draft.code(p)) for p in draft.pieces if not p.slot
+            ):
+                draft.note(Flag.NOT_FOUND, slot)
             continue
         strays = _fitting(draft, draft.pieces, [slot], any_kind=False)
         rivals = [s for s in missing if s.role is Role.MANUAL and s.kind == slot.kind]
         if strays and len(rivals) == 1 and not slot.is_code:
             _adopt(draft, slot, [max(strays, key=lambda p: len(p.source))], Repair.RECOGNISED)
             draft.note(Flag.GUESSED, slot)
-        elif strays or _has_grown_neighbour(draft, slot):
+        elif strays or may_be_mixed_up or _has_grown_neighbour(draft, slot):
             draft.note(Flag.NOT_FOUND, slot)
 
 

@@ -11,11 +11,9 @@ def is_in_master_order(draft: Draft) -> bool:
     return indexes == sorted(indexes)
 
 
-def run_after_prerequisites(draft: Draft) -> bool:
-    """Bring set-up cells forward and hold tests and answers back. Whether any cell moved."""
-    before = draft.pieces
+def run_after_prerequisites(draft: Draft) -> None:
+    """Bring set-up cells forward, and hold tests and answers back."""
     draft.pieces = _Sequence(draft).arrange()
-    return draft.pieces != before
 
 
 class _Sequence:
@@ -29,6 +27,8 @@ class _Sequence:
             self.first_binder |= dict.fromkeys(code.binds - BUILTINS, piece)
             if code.has_star_import:
                 self.first_star_import = self.at[piece]
+        for name in filter(draft.blueprint.is_shared, draft.blueprint.keys):
+            self.first_binder.pop(name, None)  # a later binding answers a later question
         self.prerequisites = {piece: self._prerequisites(piece) for piece in draft.pieces}
         self.done: dict[Piece, None] = {}
         self.waiting: dict[Piece, list[Piece]] = {}
@@ -97,7 +97,8 @@ class _Sequence:
         """The later cells that are first to bind a name that this one comes to read."""
         if self.first_star_import < self.at[piece]:
             return []  # any name may be bound already
-        pending = sorted(self.draft.code(piece).reads_now)
+        code = self.draft.code(piece)
+        pending = sorted(code.reads if piece.slot and piece.slot.is_fixed else code.reads_now)
         seen = {piece}
         suppliers = []
         while pending:

@@ -4,12 +4,13 @@ import ast
 import textwrap
 
 from autograder.grading.restore.blueprint import Slot
-from autograder.grading.restore.draft import MAX_ANALYSED_CELL, Draft, Piece
+from autograder.grading.restore.draft import Draft, Piece
 from autograder.grading.restore.names import parse
 from autograder.grading.restore.notes import Repair
 from autograder.grading.restore.text import continues, is_unclosed, lines_of, strip_fences
 
 MAX_PARTS = 12
+MAX_JOINED_LENGTH = 20_000
 
 
 def join_splits(draft: Draft) -> None:
@@ -31,9 +32,7 @@ def _closed_up(pieces: list[Piece]) -> list[Piece]:
     latest: dict[Slot, list[Piece]] = {}
     for piece in pieces:
         slot = piece.slot
-        if slot and slot.is_code and not piece.is_code and not slot.is_plain:
-            piece.source = strip_fences(piece.source)
-        is_tail = slot in latest and continues(piece.source)
+        is_tail = slot in latest and continues(_as_code(piece))
         if slot and slot.is_code and is_tail and not continues(groups[-1][-1].source):
             latest[slot].append(piece)
             continue
@@ -44,7 +43,9 @@ def _closed_up(pieces: list[Piece]) -> list[Piece]:
 
 
 def _join(draft: Draft, parts: list[Piece]) -> Piece:
-    source = "\n".join(part.source.removesuffix("\n") for part in parts)
+    kind = "code" if any(part.is_code for part in parts) else parts[0].kind
+    texts = (_as_code(part) if kind == "code" else part.source for part in parts)
+    source = "\n".join(text.removesuffix("\n") for text in texts)
     slot = next((part.slot for part in parts if part.slot), None)
     twins = draft.blueprint.by_lines.get(lines_of(source), [])
     if len(twins) == 1 and slot not in twins and twins[0] not in draft.placed():
@@ -52,7 +53,6 @@ def _join(draft: Draft, parts: list[Piece]) -> Piece:
     title = slot.title if slot else repr(source.strip().partition("\n")[0][:40])
     if not (slot and slot.is_plain):
         draft.notes.add(Repair.REJOINED, title)
-    kind = "code" if any(part.is_code for part in parts) else parts[0].kind
     attachments = {name: data for part in parts for name, data in part.attachments.items()}
     return Piece(kind, source, slot, attachments=attachments)
 
@@ -82,24 +82,29 @@ def _is_other_cell(piece: Piece, slot: Slot) -> bool:
 
 def _parts_of_statement(draft: Draft, run: list[Piece]) -> int:
     """How many of these cells were cut in the middle of a function or a bracket, or 0."""
-    head = run[0]
-    slot, text, count = head.slot, head.source, 1
-    if not (head.is_code or (slot and slot.is_code)):
-        return 0
-    for piece in run[1:]:
-        if slot and _is_other_cell(piece, slot):
+    slot: Slot | None = None
+    texts: list[str] = []
+    for piece in run:
+        if (piece.slot and not piece.slot.is_code) or (slot and _is_other_cell(piece, slot)):
             break
-        if not (piece.is_code or (piece.slot and piece.slot.is_code)):
+        if sum(map(len, texts)) + len(piece.source) > MAX_JOINED_LENGTH:
             break
-        if len(text) + len(piece.source) > MAX_ANALYSED_CELL // MAX_PARTS:
+        if not (piece.is_code or piece.slot or draft.blueprint.is_python):
             break
-        if not (continues(piece.source) or _is_cut_short(text)):
+        text = _as_code(piece)
+        if texts and not (continues(text) or _is_cut_short("\n".join(texts))):
             break
-        slot, text, count = slot or piece.slot, f"{text}\n{piece.source}", count + 1
-    for length in range(count, 1, -1):
-        if _belong_together(draft, run[:length]):
-            return length
+        slot = slot or piece.slot
+        texts.append(text)
+    for count in range(len(texts), 1, -1):
+        is_same_cell = slot is not None and run[0].slot is run[count - 1].slot is slot
+        if _belong_together(draft, "\n".join(texts[: count - 1]), texts[count - 1], is_same_cell):
+            return count
     return 0
+
+
+def _as_code(piece: Piece) -> str:
+    return piece.source if piece.is_code else strip_fences(piece.source)
 
 
 def _is_cut_short(text: str) -> bool:
@@ -110,10 +115,8 @@ def _is_cut_short(text: str) -> bool:
     return (is_uneven or text.count('"""') % 2 == 1) and is_unclosed(text)
 
 
-def _belong_together(draft: Draft, parts: list[Piece]) -> bool:
-    head, tail = "\n".join(part.source for part in parts[:-1]), parts[-1].source
+def _belong_together(draft: Draft, head: str, tail: str, is_same_cell: bool) -> bool:
     whole = f"{head}\n{tail}"
-    is_same_cell = parts[0].slot is not None and parts[0].slot is parts[-1].slot
     if not draft.blueprint.is_python:
         return not is_unclosed(whole) and (is_same_cell or is_unclosed(head))
     if not draft.analyse(whole).is_python:

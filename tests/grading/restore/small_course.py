@@ -143,3 +143,23 @@ def score(restored):
                 )
                 total += cell.master.points if is_test else 0
     return total
+
+
+def reused_question(number, values, formula, expected):
+    return (
+        prose(f"Part {number}: set `result` to {formula}."),
+        given(f"values = {values}", f"values{number}"),
+        question(f"part{number}", "", f"result = {formula}"),
+        check(
+            f"part{number}", 2**number, f"print({number}, result)", f"assert result == {expected}"
+        ),
+    )
+
+
+# Every question has the same names, so only order and position tell the answers apart.
+REUSED = master_of(
+    "reused",
+    *reused_question(0, [1, 2, 3], "sum(values)", 6),
+    *reused_question(1, [4, 9], "max(values)", 9),
+    *reused_question(2, [7, 7, 7, 7], "len(values)", 4),
+)

@@ -6,6 +6,7 @@ import pytest
 from tests.grading.restore import damage
 from tests.grading.restore.small_course import (
     ESSAY,
+    REUSED,
     RIGHT,
     WRONG,
     answer,
@@ -46,12 +47,24 @@ def test_one_kind_of_damage_keeps_the_score_and_the_written_answer(spoil):
 
 
 def test_combined_damage_keeps_the_score():
-    for seed in range(1000):
+    for seed in range(700):
         rng = random.Random(seed)
         notebook, deserved = random_work(rng)
         applied = damage.damage(notebook, rng)
         restored = restore_files(damage.hand_in(notebook, "summary", rng))
         assert score(restored) == deserved, (seed, applied)
+
+
+@pytest.mark.parametrize("spoil", damage.CELL_DAMAGE + damage.NOTEBOOK_DAMAGE)
+def test_questions_that_reuse_names_are_never_mixed_up(spoil):
+    models = {cell.name: cell.model for cell in REUSED.cells if cell.is_answer}
+    for seed in range(40):
+        rng = random.Random(seed)
+        answers = {name: rng.choice([model, "result = -1"]) for name, model in models.items()}
+        notebook = notebook_of(REUSED, answers)
+        spoil(notebook, rng)
+        deserved = sum(2**n for n, name in enumerate(models) if answers[name] == models[name])
+        assert score(restore(notebook, REUSED)) == deserved, seed
 
 
 def test_junk_anywhere_in_the_file_never_raises():

@@ -9,8 +9,8 @@ from autograder.grading.restore.notes import Flag, Notes, Repair
 from autograder.grading.restore.text import lines_of
 
 # Code beyond these sizes is kept and run, but not searched for answers.
-MAX_ANALYSED_CELL = 100_000
-MAX_ANALYSED_NOTEBOOK = 1_000_000
+MAX_ANALYSED_CELL = 50_000
+MAX_ANALYSED_NOTEBOOK = 500_000
 
 
 @dataclass(slots=True, eq=False)

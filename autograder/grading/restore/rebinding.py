@@ -19,7 +19,7 @@ def _index(piece: Piece) -> int:
 
 def _bindings_seen(draft: Draft, pieces: list[Piece]) -> dict[tuple[Slot, str], Slot]:
     latest: dict[str, Slot] = {}
-    seen = {}
+    seen: dict[tuple[Slot, str], Slot] = {}
     for piece in pieces:
         assert piece.slot
         code = draft.code(piece)

@@ -2,6 +2,7 @@ import dataclasses
 
 import pytest
 
+from autograder.grading.master import MasterCell, Role
 from tests.grading.restore.damage import grading, new_cell, retyped, strip_metadata
 from tests.grading.restore.small_course import (
     FULL,
@@ -9,6 +10,7 @@ from tests.grading.restore.small_course import (
     RIGHT,
     WRONG,
     cell_named,
+    master_of,
     notebook_of,
     position,
     restore,
@@ -150,3 +152,10 @@ def test_only_well_formed_attachments_are_kept():
     cell_named(notebook, "why")["attachments"] = {"a": {"image/png": ["AA", "BB"]}, "b": 3}
     kept = [cell.attachments for cell in restore(notebook).cells if cell.attachments]
     assert kept == [{"a": {"image/png": "AABB"}}]
+
+
+def test_a_reply_typed_into_a_task_cell_is_kept_below_it():
+    task = MasterCell("markdown", Role.TASK, "Prove it.", "Prove it.", "Prove it.", "proof", 2)
+    master = master_of("tasks", task)
+    restored = restore(notebook_of(master, {"proof": "Prove it.\n\nBy induction."}), master)
+    assert [cell.source for cell in restored.cells] == ["Prove it.", "By induction."]

@@ -163,12 +163,12 @@ def leading_eof(answer: Answer, rng: Generator) -> None:
             "np.linalg.eig does not sort its eigenvalues. Look for the greatest.": (
                 by_variance(lambda x: np.linalg.eigvals(cov(x))[0].real)
             ),
-            "The variance is right but the pattern is not. Has it unit length, and does your "
-            "routine put its vectors in rows or in columns?": Mistake(
+            "Only the variance is right. Are the eigenvectors in rows or in columns?": Mistake(
                 lambda x: (np.linalg.eigh(cov(x))[1][-1], top(cov(x))),
-                recognise=lambda result, x: abs(result[1] - top(cov(x))) <= 1e-3,
+                lambda got, x: np.allclose([got[0] @ got[0], got[1]], [1, top(cov(x))], atol=1e-3),
             ),
         },
+        advice="The pattern needs length 1, and the variance is the eigenvalue itself.",
     )
 
 

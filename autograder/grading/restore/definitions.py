@@ -23,7 +23,8 @@ def find_definitions(draft: Draft) -> None:
     wanted = [s for s in draft.blueprint.answers if s.keys and _lacks_answer(s, placed.get(s))]
     if not any(_mentions(piece, wanted) for piece in draft.pieces):
         return
-    _retype_lost_code(draft, [slot for slot in wanted if slot not in placed])
+    unanswered = draft.unanswered()
+    _retype_lost_code(draft, [slot for slot in wanted if slot in unanswered])
     found = _Search(draft, wanted).run()
     placed, positions = draft.placed(), draft.positions()
     replacements: dict[Piece, list[Piece]] = {}
@@ -56,16 +57,19 @@ def _mentions(piece: Piece, wanted: list[Slot]) -> bool:
     return any(key in piece.source for slot in wanted for key in slot.keys)
 
 
-def _retype_lost_code(draft: Draft, missing: list[Slot]) -> None:
+def _retype_lost_code(draft: Draft, unanswered: list[Slot]) -> None:
     """Look in Markdown and raw cells for the answers that no code cell defines."""
-    for slot in missing:
+    placed = draft.placed()
+    for slot in unanswered:
         unknown = [piece for piece in draft.pieces if not piece.slot and _mentions(piece, [slot])]
         if any(slot.defined_by(draft.code(piece)) for piece in unknown):
             continue
         for piece in reversed(unknown):
             code = draft.analyse(unfenced(piece.source))
             is_runnable = code.is_python or code.functions or not draft.blueprint.is_python
-            if is_runnable and slot.defined_by(code):
+            # Beside a stub, code that is quoted in a note is not offered as the answer.
+            is_quoted = len(code_lines(piece.source)) > len(code_lines(code.text)) + 2
+            if is_runnable and slot.defined_by(code) and not (is_quoted and slot in placed):
                 piece.kind, piece.source = "code", code.text
                 draft.note(Repair.RETYPED, slot)
                 break

@@ -29,6 +29,8 @@ def separate_merges(draft: Draft) -> None:
             continue
         if not missing and not (slot and _may_hold_more(draft, slot, unanswered)):
             continue
+        if missing and piece.is_code and "```" in piece.source:
+            _drop_fences(draft, piece)
         lines = piece.source.split("\n")
         blocks = _find_blocks(draft, piece, lines, missing, unanswered)
         parts = _cut(draft, piece, lines, blocks) if blocks else []
@@ -41,6 +43,15 @@ def separate_merges(draft: Draft) -> None:
                     if not each.is_plain:
                         draft.note(Repair.SEPARATED, each)
     draft.replace(replacements)
+
+
+def _drop_fences(draft: Draft, piece: Piece) -> None:
+    """Fences come along when code that was turned to Markdown is merged into a code cell."""
+    bare = re.sub(r"(?m)^```\w*\r?$", "", piece.source)
+    if not draft.analyse(piece.source).is_python and draft.analyse(bare).is_python:
+        piece.source = bare
+        if piece.slot:
+            draft.note(Repair.SEPARATED, piece.slot)
 
 
 def separate_assertions(draft: Draft) -> None:

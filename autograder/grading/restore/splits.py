@@ -37,7 +37,7 @@ def _closed_up(pieces: list[Piece]) -> list[Piece]:
             latest[slot].append(piece)
             continue
         groups.append([piece])
-        if slot:
+        if slot and piece.source != slot.released:
             latest[slot] = groups[-1]
     return [piece for group in groups for piece in group]
 

@@ -108,6 +108,13 @@ def test_an_altered_test_merged_above_an_answer_does_not_stop_it():
     assert score(restore(notebook)) == FULL
 
 
+def test_a_fenced_answer_merged_into_another_spoils_neither():
+    merged = f"{RIGHT['spread']}\n\n```python\n{RIGHT['width']}\n```"
+    notebook = notebook_of(answers=RIGHT | {"spread": merged})
+    del notebook["cells"][position(notebook, "width")]
+    assert score(restore(notebook)) == FULL
+
+
 def test_only_the_fenced_code_of_a_retyped_answer_runs():
     notebook = notebook_of(answers=RIGHT | {"mean": f"Mine:\n```py\n{RIGHT['mean']}\n```\nDone."})
     retyped(cell_named(notebook, "mean"), "markdown")
@@ -121,6 +128,13 @@ def test_an_untouched_stub_never_overrides_a_definition(at):
     restored = restore(notebook)
     assert score(restored) == FULL
     assert RIGHT["mean"] in answer(restored, "mean")
+
+
+@pytest.mark.parametrize(("lead", "total"), [("", FULL), ("The book has:\n", FULL - 1)])
+def test_markdown_beside_a_stub_is_the_answer_only_if_it_is_all_code(lead, total):
+    notebook = notebook_of(answers=RIGHT | {"mean": MEAN_STUB})
+    notebook["cells"].insert(4, new_cell(f"{lead}```\n{RIGHT['mean']}\n```", "markdown"))
+    assert score(restore(notebook)) == total
 
 
 def test_a_stub_left_below_the_definition_in_the_same_cell():

@@ -2,7 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from autograder.sandbox.launch import WarmParent
+from autograder.sandbox.preload import imported_modules
 
 if TYPE_CHECKING:
     from autograder.course.course import Course
@@ -21,3 +26,31 @@ def load_course(arguments: Namespace) -> "Course":
 
     database = [f"--CourseDirectory.db_url={arguments.db}"] if arguments.db else []
     return Course.load(arguments.course_dir, [*database, *arguments.nbgrader_options])
+
+
+def add_sandbox_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="run submissions unconfined, with all your rights: only for code that you trust",
+    )
+
+
+def warm_parent(arguments: Namespace, assignment: str | None) -> WarmParent:
+    """Start it before nbgrader is imported, and guess its imports, so that the two overlap."""
+    parent = WarmParent()
+    source = Path(arguments.course_dir or ".", "source", Path(assignment or ".").name)
+    with suppress(OSError):
+        texts = (path.read_text(errors="replace") for path in source.glob("*.ipynb"))
+        parent.preload(imported_modules("\n".join(texts)))
+    return parent
+
+
+def positive(text: str) -> int:
+    if (number := int(text)) < 1:
+        raise ValueError(text)
+    return number
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -15,6 +15,7 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError
@@ -23,7 +24,9 @@ from traitlets.config import Config, LoggingConfigurable
 from autograder.course.settings import Autograder
 from autograder.errors import UserError
 
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
 BUSY_MILLISECONDS = 60_000
+GROUP_SHARED = 0o2770
 
 
 class Course(LoggingConfigurable):
@@ -51,8 +54,12 @@ class Course(LoggingConfigurable):
                 f"nbgrader_config.py failed to load: {type(error).__name__}: {error}"
             ) from error
 
+    def converter_settings(self) -> Any:
+        """nbgrader's `Autograde`, for the settings that it reads."""
+        return Autograde(coursedir=self.directory, parent=self)
+
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
-        """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
+        """`step` is one of STEPS."""
         folder = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(folder, student, assignment))
 
@@ -73,6 +80,20 @@ class Course(LoggingConfigurable):
         close = difflib.get_close_matches(name.lower(), known, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"The course has {', '.join(known)}."
         raise UserError(f"There is no assignment {name!r}. {advice}")
+
+    def chosen_assignments(self, name: str | None) -> list[str]:
+        """The one that is named, or else all."""
+        return [
+            self.find_assignment(each) for each in ([name] if name else self.assignments() or [""])
+        ]
+
+    def share_with_group(self, folder: Path) -> None:
+        """Open a new folder, and those above and below it, to a group-shared course's staff."""
+        if self.directory.groupshared:
+            above = [path for path in folder.parents if self.root in path.parents]
+            for path in (*above, folder, *filter(Path.is_dir, folder.rglob("*"))):
+                if (mode := path.stat().st_mode) & GROUP_SHARED != GROUP_SHARED:
+                    path.chmod(mode | GROUP_SHARED)
 
     def students_in(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment at this step."""

@@ -1,6 +1,6 @@
 """What grading found, as it is stored in the gradebook."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -50,7 +50,7 @@ class NotebookResult:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "NotebookResult":
         marks = [Mark(**_with_examples(mark)) for mark in stored["marks"]]
-        return cls(**stored | {"marks": marks})
+        return replace(cls(**stored), marks=marks)
 
 
 def _with_examples(mark: dict[str, Any]) -> dict[str, Any]:

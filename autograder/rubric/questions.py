@@ -7,13 +7,14 @@ from typing import overload
 
 import numpy as np
 
+from autograder.errors import UserError
 from autograder.rubric.answer import Answer
 from autograder.rubric.check import Check, Solver
 
 Rubric = Callable[[Answer, np.random.Generator], None]
 
 
-class RubricError(Exception):
+class RubricError(UserError):
     """A fault of the grader's, which must never become a student's zero."""
 
 

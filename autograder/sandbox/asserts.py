@@ -47,12 +47,12 @@ def run_test(shell: Shell, source: str, namespace: dict[str, Any]) -> tuple[Rais
 
 
 def _evaluate(shell: Shell, source: str, namespace: dict[str, Any]) -> Any:
-    body = ast.parse(source, FILE_NAME).body
-    last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
-    parts: list[tuple[Any, str]] = [(ast.Module(body, []), "exec")]
-    parts += [(ast.Expression(last.value), "eval")] if isinstance(last, ast.Expr) else []
+    """The value of the last statement, if it is an expression."""
     value = None
-    for tree, mode in parts:
+    for index, node in enumerate(ast.parse(source, FILE_NAME).body[: shell.stop_at]):
+        shell.progress[:] = index.to_bytes(8)
+        tree = ast.Expression(node.value) if isinstance(node, ast.Expr) else ast.Module([node], [])
+        mode = "eval" if isinstance(node, ast.Expr) else "exec"
         code = compile(tree, FILE_NAME, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         value = eval(code, namespace)
         if code.co_flags & inspect.CO_COROUTINE:

@@ -15,6 +15,7 @@ class Channel:
 
     def __init__(self, connection: socket.socket) -> None:
         self.socket = connection
+        self.last_size = 0
         self.tick: Callable[[], None] = lambda: None
 
     def request(self, message: object, descriptors: Sequence[int] = ()) -> None:
@@ -31,7 +32,7 @@ class Channel:
 
     def next_reply(self) -> Any:
         """Raises ValueError for anything but JSON of a bounded size, and EOFError at the end."""
-        size = int.from_bytes(self._read(HEADER_BYTES))
+        size = self.last_size = int.from_bytes(self._read(HEADER_BYTES))
         if size > MAX_REPLY_BYTES:
             raise ValueError("the reply is too large")
         try:

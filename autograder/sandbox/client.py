@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
+from autograder.errors import UserError
 from autograder.sandbox import usage
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.files import read_tree, write_tree
@@ -18,16 +19,19 @@ TICK_SECONDS, GRACE_SECONDS = 0.1, 1.0
 Responder = Callable[[str, list[Any]], Any]
 
 
-class SandboxError(Exception):
+class SandboxError(UserError):
     """The sandbox itself is at fault, not the code in it."""
 
 
 class Stopped(Exception):
     """A process is gone. `reason` completes "The code ...", for a person to read."""
 
-    def __init__(self, reason: str, statement: int, over_limit: bool = False) -> None:
+    def __init__(
+        self, reason: str, statement: int, over_limit: bool = False, timed_out: bool = False
+    ) -> None:
         super().__init__(reason)
-        self.reason, self.statement, self.over_limit = reason, statement, over_limit
+        self.reason, self.statement = reason, statement
+        self.over_limit, self.timed_out = over_limit, timed_out
 
 
 class Sandboxes:
@@ -155,7 +159,7 @@ class Process:
         except TimeUp:
             statement = self.sandbox.status()[1]
             self.sandbox.close()
-            raise Stopped(ran_too_long(seconds), statement) from None
+            raise Stopped(ran_too_long(seconds), statement, timed_out=True) from None
         except (EOFError, ConnectionError, ValueError) as error:
             self.close()
             breach, statement = self.sandbox.status()
@@ -164,6 +168,7 @@ class Process:
             raise Stopped(breach or reason, statement, bool(breach)) from None
         finally:
             self.seconds_used = watch.clock.elapsed
+        reply.size = self._channel.last_size
         if watch.statement is not None:
             reply.timed_out, reply.statement = True, watch.statement
         return reply

@@ -42,7 +42,7 @@ def read_tree(
             elif stat.S_ISDIR(status.st_mode):
                 walk(descriptor, f"{path}/")
             elif stat.S_ISREG(status.st_mode):
-                with open(descriptor, "rb", closefd=False) as file:
+                with os.fdopen(descriptor, "rb", closefd=False) as file:
                     tree.files[path] = file.read(status.st_size)
         finally:
             os.close(descriptor)
@@ -69,7 +69,7 @@ def write_tree(root: Path | str, files: Mapping[str, bytes], mode: int = 0o755) 
         Path(root, folder).mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
         descriptor = os.open(f"{root}/{path}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             os.fchmod(descriptor, mode)
             file.write(content)
 

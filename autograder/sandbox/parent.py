@@ -94,5 +94,5 @@ def _preload(modules: Sequence[str], server: Server, rehearsed: set[str]) -> Non
         for _ in range(10):  # enough for the interpreter to specialise the shell's own code
             server.run("def f(x):\n    return x / 0\nprint(1)\nf(1)", None)
             server.run("x = 1\nx", None)
-            server.test("assert x\nf(x)")
+            server.test("assert x\nf(x)", None)
         server.shell.reset()

@@ -57,8 +57,8 @@ class KernelServer:
     def serve(self) -> NoReturn:
         with suppress(EOFError, ConnectionError):
             while True:
-                (_, source, *_), _ = self.channel.next_request()
-                self.channel.reply(self._execute(source))
+                (_, source, stop_at), _ = self.channel.next_request()
+                self.channel.reply(self._execute(source) if stop_at is None else {})
         os._exit(0)
 
     def _execute(self, source: str) -> dict[str, Any]:

@@ -17,6 +17,8 @@ class Reply:
     ask: str = ""
     timed_out: bool = False
     statement: int = 0  # where the cell was when it timed out
+    stopped: str = ""  # why the grader stopped the code, in its own words
+    size: int = 0  # in bytes
 
 
 def parse_reply(message: Any) -> Reply:

@@ -60,7 +60,8 @@ class Server:
             "missing_modules": self.shell.missing_modules,
         }
 
-    def test(self, source: str) -> Reply:
+    def test(self, source: str, stop_at: int | None) -> Reply:
+        self.shell.stop_at = stop_at
         error, number = run_test(self.shell, source, self.namespace)
         return {"outputs": outputs.take(), "error": encode(error), "values": [number]}
 

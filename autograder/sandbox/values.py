@@ -1,5 +1,6 @@
 """A student's values as JSON. `encode` runs inside the sandbox; `decode` trusts none of it."""
 
+import json
 import math
 import numbers
 import sys
@@ -183,3 +184,8 @@ def _decode_nodes(nodes: list[Any]) -> tuple[float | str | tuple[str, int], ...]
     if operands != 1:
         raise ValueError("an expression is malformed")
     return tuple(checked)
+
+
+def identity(value: Any) -> str:
+    """Text that is equal for equal data."""
+    return json.dumps(encode(value))

@@ -27,7 +27,11 @@ class Warden:
     def __init__(self, grader: Channel, policy: Policy, kernel: Kernel | None) -> None:
         if linux.IS_LINUX:
             linux.prctl(linux.SET_CHILD_SUBREAPER, 1)  # orphans come to us
-        sys.path[:] = [entry for entry in sys.path if is_library(entry, policy.secrets)]
+        sys.path[:] = [
+            entry
+            for entry in sys.path
+            if entry in policy.readable or is_library(entry, policy.secrets)
+        ]
         os.environ.update(policy.environment)
         self.grader, self.policy, self.kernel = grader, policy, kernel
         self.confinement = Confinement(policy, kernel)
@@ -77,23 +81,23 @@ class Warden:
         self, leader: int, folder: str, files_given: int, signals: int, progress: mmap.mmap
     ) -> None:
         breach, measured = "", time.monotonic()
+        grader = self.grader.socket.fileno()
         while True:
-            ready, _, _ = select.select([self.grader.socket, signals], [], [], WATCH_SECONDS)
+            ready, _, _ = select.select([grader, signals], [], [], WATCH_SECONDS)
             if signals in ready:
                 _pass_on_signal(leader, os.read(signals, SIGNAL_REQUEST.size))
-            if self.grader.socket in ready:
-                match self.grader.next_request()[0]:
-                    case "interrupt":
-                        _signal_group(leader, signal.SIGINT)
-                    case "status":
-                        self.grader.reply([breach, int.from_bytes(progress[:])])
-                    case _:
-                        return
-            if not breach and time.monotonic() - measured >= WATCH_SECONDS:
+            order = self.grader.next_request()[0] if grader in ready else None
+            if order == "stop":
+                return
+            if not breach and (order or time.monotonic() - measured >= WATCH_SECONDS):
                 pids = [pid for pid in usage.members(leader) if pid == leader or not _reaped(pid)]
                 if breach := usage.breach(pids, folder, self.policy, files_given):
                     _signal_group(leader, signal.SIGKILL)
                 measured = time.monotonic()
+            if order == "interrupt":
+                _signal_group(leader, signal.SIGINT)
+            elif order == "status":
+                self.grader.reply([breach, int.from_bytes(progress[:])])
 
 
 def _signal_group(leader: int, number: int) -> None:

@@ -1,0 +1,106 @@
+"""Grade each submission whose files, source, rubric or solver have changed since it was last
+graded. Results go to nbgrader's gradebook.db and autograded/; manual marks are kept."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from autograder.cli import common
+from autograder.cli.common import plural
+from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+    from autograder.course.session import Outcome
+
+Item = TypeVar("Item")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT")
+    parser.add_argument("--student", metavar="ID", help="only this student (or a glob)")
+    parser.add_argument("--notebook", metavar="NAME", help="only this notebook (or a glob)")
+    parser.add_argument("-f", "--force", action="store_true", help="grade unchanged work too")
+    parser.add_argument(
+        "--jobs", type=common.positive, metavar="N", help="how many at once (default: all cores)"
+    )
+    common.add_sandbox_argument(parser)
+    common.add_course_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    with common.warm_parent(arguments, arguments.assignment) as parent:
+        course = common.load_course(arguments)
+        from autograder.course.session import grade_assignment
+        from autograder.grading.pool import grade_locally
+
+        assignment = course.find_assignment(arguments.assignment)
+        outcome = grade_assignment(
+            course,
+            assignment,
+            partial(grade_locally, parent, arguments.jobs),
+            students=_students(course, assignment, arguments.student),
+            notebook=(arguments.notebook or course.directory.notebook_id).removesuffix(".ipynb"),
+            force=arguments.force or course.converter_settings().force,
+            confined=not arguments.no_sandbox,
+            progress=progress_bar,
+        )
+    print_outcome(assignment, outcome)
+    return 1 if outcome.faults or outcome.refused else 0
+
+
+def _students(course: "Course", assignment: str, pattern: str | None) -> list[str]:
+    from autograder.course.session import matching
+
+    if not (submitters := course.students_in("submitted", assignment)):
+        raise UserError(
+            f"There is nothing in {course.path('submitted', assignment, '*')}. Collect it with "
+            f"`nbgrader collect {assignment}` or `autograder import {assignment} ARCHIVE`."
+        )
+    pattern = pattern or course.directory.student_id
+    if not (chosen := matching(submitters, pattern)):
+        raise UserError(f"No student matching {pattern!r} has submitted {assignment}.")
+    return chosen
+
+
+def progress_bar(items: Iterator[Item], count: int) -> Iterable[Item]:
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its thread would be running when the workers fork
+    bar: Iterable[Item] = tqdm(items, "Grading", count, unit=" submissions", disable=None)
+    return bar
+
+
+def print_outcome(assignment: str, outcome: "Outcome") -> None:
+    from autograder.reports.terminal import printable
+
+    def say(student: str, line: str) -> None:
+        print(printable(f"  {student}: {line}"))
+
+    results = [(who, each) for who in sorted(outcome.graded) for each in outcome.graded[who]]
+    repairs = [
+        (who, line) for who, each in results for line in each.repairs if line not in each.flags
+    ]
+    flags = [(who, line) for who, each in results for line in each.flags]
+    moves = [(who, f"{old:g} -> {new:g}") for who, (old, new) in sorted(outcome.moved.items())]
+    for heading, lines in (("Repairs", repairs), ("For a person", flags), ("Scores moved", moves)):
+        if lines:
+            print(f"{heading}:")
+        for student, line in lines:
+            say(student, line)
+    summary = f"Graded {plural(len(outcome.graded), 'submission')} of {assignment}"
+    summary += f"; {outcome.unchanged} unchanged." if outcome.unchanged else "."
+    if totals := list(outcome.totals.values()):
+        summary += f" Mean {sum(totals) / len(totals):.1f} of {outcome.points:g}."
+    if outcome.waiting:
+        summary += f" For a marker in formgrader: {plural(outcome.waiting, 'answer')}."
+    print(summary)
+    for student in outcome.refused:
+        problem = f"{student} is not in the gradebook, and Autograde.create_student is off."
+        print(printable(f"Not graded: {problem}"), file=sys.stderr)
+    for fault in outcome.faults:
+        print(
+            printable(f"The grader is at fault, and no one was given 0: {fault}"), file=sys.stderr
+        )

@@ -1,0 +1,62 @@
+"""Looks for anything hidden that would reach `release/`."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.grading.master import MasterCell
+from autograder.grading.rubrics import PACKAGE
+from autograder.grading.submission import Plan
+
+# nbgrader removes a region only if it opens exactly as configured, so any other spelling leaks.
+MARKER = re.compile(
+    r"(?:#|//|%|===)[ \t]*(?:begin|end)[ _-]*(?:solution|hidden|mark[ _-]*scheme)", re.IGNORECASE
+)
+HIDDEN_IMPORT = re.compile(rf"^\s*(?:from|import) (?:{PACKAGE}|autograder\.rubric)\b", re.MULTILINE)
+TELLING_LENGTH, TELLING_SHARE = 25, 0.5
+
+
+def leaks(plan: Plan, files: dict[str, bytes]) -> Iterator[str]:
+    """`files` are those that nbgrader would copy beside the notebooks."""
+    secrets = {
+        path: lines
+        for path, content in plan.solutions.items()
+        if (lines := _telling_lines(content.decode(errors="replace")))
+    }
+    for master in plan.masters:
+        for number, cell in enumerate(master.cells, start=1):
+            where = f"{master.name}.ipynb, {cell.name or f'cell {number}'},"
+            if _has_unopened_region(cell):
+                yield f"{where} ends a hidden region that it never begins."
+            elif reason := _reason(cell.released, {}):
+                yield f"{where} {reason}"
+    for path, content in files.items():
+        if reason := _reason(content.decode(errors="replace"), secrets):
+            yield f"{path} would be copied to students, and {reason}"
+
+
+def _has_unopened_region(cell: MasterCell) -> bool:
+    return any(
+        cell.model.count(f"END {region}") > cell.model.count(f"BEGIN {region}")
+        for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+    )
+
+
+def _reason(text: str, secrets: dict[str, set[str]]) -> str:
+    if marker := MARKER.search(text):
+        return f"holds a region that nbgrader would not remove ({marker[0]!r})."
+    if HIDDEN_IMPORT.search(text):
+        return "imports the hidden solver or a rubric."
+    lines = _telling_lines(text) if secrets else set()
+    for path, secret in secrets.items():
+        if len(secret & lines) > TELLING_SHARE * len(secret):
+            return f"holds most of {path}."
+    return ""
+
+
+def _telling_lines(text: str) -> set[str]:
+    lines = map(str.strip, text.splitlines())
+    return {
+        line
+        for line in lines
+        if len(line) >= TELLING_LENGTH and not line.startswith(("import ", "from ", '"""', "#"))
+    }

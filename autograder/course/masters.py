@@ -1,0 +1,124 @@
+"""The source notebooks, put through nbgrader's own release steps without writing anything."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import utils
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets.utils.importstring import import_item
+
+from autograder.course.course import Course
+from autograder.errors import UserError
+from autograder.grading.master import Master, MasterCell, Role
+
+RELEASE_HOOK = "autograder.course.hooks.Release"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    master: Master
+    for_gradebook: dict[str, Any]  # the notebook as nbgrader's SaveCells would see it
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Prepared":
+        cells = [MasterCell(**c | {"role": Role(c["role"])}) for c in stored["master"]["cells"]]
+        return cls(Master(**stored["master"] | {"cells": tuple(cells)}), stored["for_gradebook"])
+
+
+def release_steps(course: Course, listed: Sequence[Any] = ()) -> list[Any]:
+    """The course's GenerateAssignment.preprocessors, with nbgrader's own for our hook."""
+    stock = GenerateAssignment.class_traits()["preprocessors"].default()
+    configured = (
+        listed or GenerateAssignment(coursedir=course.directory, parent=course).preprocessors
+    )
+    steps = [step for each in configured for step in (stock if each == RELEASE_HOOK else [each])]
+    return [import_item(step) if isinstance(step, str) else step for step in steps]
+
+
+def source_notebooks(course: Course, assignment: str) -> list[Path]:
+    return sorted(course.path("source", assignment).glob("[!.]*.ipynb"))
+
+
+def resources_for(course: Course, assignment: str, notebook: str) -> dict[str, Any]:
+    facts = {"student": ".", "assignment": assignment, "notebook": notebook}
+    return {
+        "metadata": {"name": notebook, "path": str(course.path("source", assignment))},
+        "nbgrader": facts | {"db_url": course.directory.db_url},
+        "unique_key": notebook,
+    }
+
+
+def prepare(course: Course, assignment: str, path: Path) -> Prepared:
+    try:
+        with contextlib.chdir(course.root):  # headers and footers are named from there
+            return _prepare(course, resources_for(course, assignment, path.stem), path)
+    except Exception as error:
+        cause = error.__context__ or error
+        reason = f"{type(cause).__name__}: {str(cause).strip()[:500]}"
+        raise UserError(f"nbgrader cannot release {path}. {reason}") from error
+
+
+def _prepare(course: Course, resources: dict[str, Any], path: Path) -> Prepared:
+    notebook = nbformat.read(path, 4)
+    # The steps change cells in place, so a cell's texts are found by its identity.
+    models: dict[int, tuple[Any, str]] = {}
+    graded: dict[int, tuple[Any, str]] = {}
+    for_gradebook = None
+    for step in release_steps(course):
+        if isinstance(step, type) and issubclass(step, ClearSolutions):
+            models = {id(cell): (cell, cell.source) for cell in notebook.cells}
+        if isinstance(step, type) and issubclass(step, SaveCells):
+            graded = {id(cell): (cell, cell.source) for cell in notebook.cells}
+            for_gradebook = _plain(notebook)
+        else:
+            notebook, resources = apply(step, course, notebook, resources)
+    cells = [
+        _master_cell(
+            cell, *(texts.get(id(cell), (cell, cell.source))[1] for texts in (graded, models))
+        )
+        for cell in notebook.cells
+    ]
+    master = Master(path.stem, tuple(cells), _plain(notebook.metadata))
+    return Prepared(master, for_gradebook or _plain(notebook))
+
+
+def apply(step: Any, course: Course, notebook: Any, resources: Any) -> Sequence[Any]:
+    preprocessor = step(parent=course) if isinstance(step, type) else step
+    return tuple(preprocessor(notebook, resources))
+
+
+def _plain(node: Any) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(node)))
+
+
+def _master_cell(cell: Any, graded: str, model: str) -> MasterCell:
+    marks = cell.metadata.get("nbgrader", {})
+    role = _role(cell)
+    return MasterCell(
+        kind=cell.cell_type,
+        role=role,
+        released=cell.source,
+        graded=graded,
+        model=model,
+        name=marks["grade_id"] if role is not Role.PLAIN else "",
+        points=float(marks.get("points", 0) or 0),
+        id=cell.get("id", ""),
+        metadata=_plain(cell.metadata),
+        attachments=_plain(cell.get("attachments", {})),
+    )
+
+
+def _role(cell: Any) -> Role:
+    if utils.is_task(cell):
+        return Role.TASK
+    if utils.is_solution(cell):
+        return Role.MANUAL if utils.is_grade(cell) else Role.ANSWER
+    if utils.is_grade(cell):
+        return Role.TEST
+    return Role.LOCKED if utils.is_locked(cell) else Role.PLAIN

@@ -1,0 +1,119 @@
+"""Gathers from a course all that grading an assignment needs."""
+
+import shutil
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+from nbgrader import utils
+from nbgrader.exchange.default import Exchange
+from nbgrader.preprocessors import Execute
+from sqlalchemy.engine import make_url
+
+from autograder.course.course import STEPS, Course
+from autograder.course.enrolment import aliases
+from autograder.course.settings import MEGABYTE
+from autograder.course.standings import roster
+from autograder.errors import UserError
+from autograder.grading.master import Master
+from autograder.grading.rubrics import PACKAGE, TRIPWIRE_SIGN
+from autograder.grading.submission import Limits, Plan
+from autograder.rubric.check import plain_id
+from autograder.sandbox.policy import Kernel, Policy
+
+
+def make_plan(
+    course: Course,
+    assignment: str,
+    masters: tuple[Master, ...],
+    confined: bool,
+    known_as: Mapping[str, frozenset[str]] | None = None,
+) -> Plan:
+    settings, execute = course.settings, Execute(parent=course)
+    has_timeout = execute.timeout is not None and execute.timeout > 0
+    kept = course.converter_settings().exclude_overwriting
+    files = source_files(course, assignment)
+    return Plan(
+        assignment,
+        masters,
+        files={path: files[path] for path in files if path not in kept.get(assignment, [])},
+        solutions=solution_files(course),
+        home=str(course.root),
+        kernels={
+            master.name: kernel
+            for master in masters
+            if (kernel := _kernel(master, execute.kernel_name or master.kernel))
+        },
+        roster=known_as or {},
+        limits=Limits(
+            execute.timeout if has_timeout else settings.notebook_timeout,
+            settings.notebook_timeout,
+            int(settings.max_notebook_mb * MEGABYTE),
+        ),
+        policy=Policy(
+            settings.memory_mb * MEGABYTE,
+            settings.disk_mb * MEGABYTE,
+            settings.max_tasks,
+            secrets=_secrets(course),
+            readable=tuple(str(course.root / Path(p).expanduser()) for p in settings.readable),
+            environment=dict(settings.environment),
+            confined=confined,
+        ),
+    )
+
+
+def source_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """What nbgrader copies beside the notebooks."""
+    folder = course.path("source", assignment)
+    found = utils.find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"])
+    return {str(Path(path).relative_to(folder)): Path(path).read_bytes() for path in sorted(found)}
+
+
+def solution_files(course: Course) -> dict[str, bytes]:
+    paths = sorted((course.root / PACKAGE).rglob("[!.]*.py"))
+    return {str(path.relative_to(course.root)): path.read_bytes() for path in paths}
+
+
+def known_ids(gradebook: Any, submitters: Iterable[str]) -> dict[str, frozenset[str]]:
+    """Who goes by each id, email or LMS id."""
+    owners = defaultdict(set)
+    names = [(student, student) for student in submitters]
+    for each in roster(gradebook):
+        names += [(each.id, name) for name in (each.id, each.email, each.lms_user_id) if name]
+    names += [(who, name) for who, kinds in aliases(gradebook).items() for name in kinds.values()]
+    for student, name in names:
+        owners[plain_id(name)].add(student)
+    return {name: frozenset(students) for name, students in owners.items() if name}
+
+
+def _secrets(course: Course) -> tuple[str, ...]:
+    exchange = Exchange(coursedir=course.directory, parent=course)
+    paths = [course.root, course.root / PACKAGE, Path(exchange.root), Path(exchange.cache)]
+    paths += [course.root / getattr(course.directory, f"{step}_directory") for step in STEPS]
+    paths += [Path.home(), Path.home() / ".local/share", Path(tempfile.gettempdir())]
+    if (url := make_url(course.directory.db_url)).get_backend_name() == "sqlite" and url.database:
+        paths += [Path(url.database + ending) for ending in ("", "-journal", "-wal")]
+    return tuple(str(path.absolute()) for path in paths)
+
+
+def _kernel(master: Master, name: str) -> Kernel | None:
+    """None where the forked shell will do: for Python, unless another environment's is named."""
+    if any(TRIPWIRE_SIGN in cell.graded for cell in master.cells):
+        return None
+    try:
+        spec = KernelSpecManager().get_kernel_spec(name)
+    except NoSuchKernel:
+        if master.is_python:
+            return None
+        raise UserError(
+            f"{master.name}.ipynb needs the Jupyter kernel {name!r}, which is not installed here."
+        ) from None
+    program, *arguments = spec.argv
+    program = sys.executable if program.startswith("python") else shutil.which(program) or program
+    if spec.language == "python" and Path(program).parent == Path(sys.executable).parent:
+        return None
+    return Kernel((program, *arguments), spec.resource_dir, spec.env)

@@ -1,0 +1,65 @@
+"""Writing a student's folder in `autograded/`, whole or not at all."""
+
+import json
+import math
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.preprocessors import LimitOutput
+
+from autograder.course.course import Course
+from autograder.grading.submission import Graded, Plan
+from autograder.sandbox.files import overlay, read_tree, write_tree
+
+
+class Publisher:
+    def __init__(self, course: Course, plan: Plan) -> None:
+        self.course, self.plan = course, plan
+        self.limit = LimitOutput(parent=course)
+        permissions = course.converter_settings().permissions
+        self.mode = int(str(permissions), 8)
+
+    def publish(self, graded: Graded, submitted: Mapping[str, bytes]) -> None:
+        folder = self.course.path("autograded", self.plan.assignment, graded.student)
+        files = overlay(overlay(submitted, self.plan.files), graded.written)
+        # nbgrader's later steps take every notebook there for one of the assignment's.
+        files = {path: content for path, content in files.items() if not path.endswith(".ipynb")}
+        others = {f"{m.name}.ipynb" for m in self.plan.masters if m.name not in graded.notebooks}
+        if others and folder.is_dir():
+            files = overlay(
+                files, read_tree(folder, math.inf, lambda name: name not in others).files
+            )
+        notebooks = {f"{name}.ipynb": self._text(each) for name, each in graded.notebooks.items()}
+        self._replace(folder, overlay(files, notebooks))
+
+    def _text(self, notebook: dict[str, Any]) -> bytes:
+        if self.limit.enabled:
+            notebook = notebook | {"cells": list(map(self._limited, notebook["cells"]))}
+        return json.dumps(notebook).encode()
+
+    def _limited(self, cell: dict[str, Any]) -> Any:
+        if not any("text" in each or "traceback" in each for each in cell.get("outputs", ())):
+            return cell
+        return self.limit.preprocess_cell(nbformat.from_dict(cell), {}, 0)[0]
+
+    def _replace(self, folder: Path, files: Mapping[str, bytes]) -> None:
+        # Hidden names, so that nbgrader never takes what a killed run left for a submission.
+        new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
+        for leftover in (new, old):
+            if leftover.exists():
+                shutil.rmtree(leftover)
+        try:
+            write_tree(new, files, self.mode)
+        except BaseException:
+            shutil.rmtree(new, ignore_errors=True)
+            raise
+        self.course.share_with_group(new)
+        if folder.exists():
+            folder.rename(old)
+            new.rename(folder)
+            shutil.rmtree(old)
+        else:
+            new.rename(folder)

@@ -1,0 +1,89 @@
+"""Making the students' version, through nbgrader, once the assignment is shown to be sound."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment
+from nbgrader.utils import capture_log, temp_attrs
+
+from autograder.course.course import Course
+from autograder.course.leaks import leaks
+from autograder.course.masters import prepare, release_steps, source_notebooks
+from autograder.course.plans import make_plan, source_files
+from autograder.course.source_cells import current_masters
+from autograder.errors import UserError
+from autograder.grading.handed_in import as_released, notebook_files, with_model_answers
+from autograder.grading.master import Role
+from autograder.grading.pool import grade_locally
+from autograder.grading.result import Mark
+from autograder.grading.rubrics import TRIPWIRE, TRIPWIRE_SIGN, load_rubrics
+from autograder.grading.submission import Plan, Submission
+from autograder.sandbox.confine import obstacle
+from autograder.sandbox.launch import WarmParent
+
+
+def plan_from_source(course: Course, assignment: str) -> Plan:
+    """For running the instructor's own code: with no gradebook, and sandboxed where possible."""
+    paths = source_notebooks(course, assignment)
+    masters = tuple(prepare(course, assignment, path).master for path in paths)
+    return make_plan(course, assignment, masters, confined=not obstacle())
+
+
+def vet(course: Course, assignment: str, parent: WarmParent) -> Plan:
+    """Raises UserError, with every reason, if the assignment should not go out."""
+    plan = plan_from_source(course, assignment)
+    files = source_files(course, assignment)
+    problems = [*leaks(plan, files), *_missing_tripwires(plan), *_wrong_marks(plan, files, parent)]
+    if problems:
+        raise UserError("\n  ".join([f"{assignment} was not released:", *problems]))
+    return plan
+
+
+def release(course: Course, assignment: str, parent: WarmParent) -> Path:
+    vet(course, assignment, parent)
+    with course.exclusively(), course.gradebook() as gradebook:
+        current_masters(course, gradebook, assignment)
+        gradebook.db.commit()
+        with temp_attrs(course.directory, assignment_id=assignment):
+            generator = GenerateAssignment(coursedir=course.directory, parent=course)
+            generator.force, generator.preprocessors = True, release_steps(course)
+            outcome = capture_log(generator)
+    if not outcome["success"]:
+        raise UserError(f"nbgrader could not release {assignment}:\n{outcome['error']}")
+    return course.path("release", assignment)
+
+
+def _missing_tripwires(plan: Plan) -> Iterator[str]:
+    rubrics = load_rubrics(plan)
+    for cell in (cell for master in plan.masters for cell in master.cells):
+        if rubrics.for_cell(cell) and TRIPWIRE_SIGN not in cell.graded:
+            yield f"{cell.name} has a rubric, so it must begin with these lines:\n{TRIPWIRE}"
+
+
+def _wrong_marks(plan: Plan, files: dict[str, bytes], parent: WarmParent) -> Iterator[str]:
+    # The nameless student owns the blank id that both notebooks hold.
+    submissions = [
+        Submission("", files | notebook_files(plan.masters, text_of))
+        for text_of in (with_model_answers, as_released)
+    ]
+    model, blank = grade_locally(parent, 1, plan, submissions, len(submissions))
+    for master, full, empty in zip(plan.masters, model.results, blank.results, strict=True):
+        tests = {cell.name for cell in master.cells if cell.role is Role.TEST}
+        yield from full.faults + empty.faults
+        for mark in full.marks:
+            if mark.name in tests and mark.score != mark.points:
+                yield f"The model answer {_earns(mark)}. {_why(mark) or ' '.join(full.flags)}"
+        yield from (f"A blank notebook {_earns(mark)}." for mark in empty.marks if mark.score)
+
+
+def _earns(mark: Mark) -> str:
+    return f"earns {mark.score or 0:g} of {mark.points:g} in {mark.name}"
+
+
+def _why(mark: Mark) -> str:
+    if not mark.failures:
+        return " ".join(mark.hints)
+    failure = mark.failures[0]
+    if failure.expected:
+        return f"{failure.call or 'It'} gave {failure.got}; expected {failure.expected}."
+    return failure.got.rpartition("\n")[2]

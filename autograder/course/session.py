@@ -1,0 +1,175 @@
+"""Grading an assignment: choose what has changed, have it graded, and record the results."""
+
+import fnmatch
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from typing import Any
+
+from autograder.course.course import Course
+from autograder.course.fingerprints import fingerprint, fingerprint_of_files
+from autograder.course.ledger import Entry, Ledger
+from autograder.course.penalties import assign_penalties
+from autograder.course.plans import known_ids, make_plan
+from autograder.course.publish import Publisher
+from autograder.course.source_cells import current_masters
+from autograder.course.standings import roster
+from autograder.course.submitted import Submitted, read_submitted
+from autograder.errors import UserError
+from autograder.grading.pool import Scheduler
+from autograder.grading.result import NotebookResult
+from autograder.grading.rubrics import load_rubrics
+from autograder.grading.submission import Graded, Plan, Submission
+
+COMMIT_SECONDS, COMMIT_SIZE = 1.0, 200
+Progress = Callable[[Iterator[Graded], int], Iterable[Graded]]
+
+
+@dataclass
+class Outcome:
+    graded: dict[str, list[NotebookResult]] = field(default_factory=dict)  # without their marks
+    unchanged: int = 0
+    refused: list[str] = field(default_factory=list)  # students who are not in the gradebook
+    moved: dict[str, tuple[float, float]] = field(default_factory=dict)
+    totals: dict[str, float] = field(default_factory=dict)
+    points: float = 0.0
+    waiting: int = 0  # answers for a marker
+
+    @property
+    def faults(self) -> list[str]:
+        results = (result for each in self.graded.values() for result in each)
+        return list(dict.fromkeys(fault for result in results for fault in result.faults))
+
+
+def matching(names: Collection[str], pattern: str) -> list[str]:
+    """A name is taken as it stands before it is tried as a glob: ids may hold brackets."""
+    return [pattern] if pattern in names else fnmatch.filter(names, pattern)
+
+
+def grade_assignment(
+    course: Course,
+    assignment: str,
+    scheduler: Scheduler,
+    *,
+    students: Collection[str] | None = None,
+    notebook: str = "*",
+    force: bool = False,
+    confined: bool = True,
+    progress: Progress = lambda results, _: results,
+) -> Outcome:
+    """`students` defaults to all who submitted. `notebook` is a name or a glob."""
+    with course.exclusively(), course.gradebook() as gradebook:
+        submitters = course.students_in("submitted", assignment)
+        masters = current_masters(course, gradebook, assignment)
+        plan = make_plan(course, assignment, masters, confined, known_ids(gradebook, submitters))
+        if not (notebooks := matching([master.name for master in masters], notebook)):
+            raise UserError(f"No notebook of {assignment} matches {notebook!r}.")
+        session = _Session(course, gradebook, plan, tuple(notebooks))
+        session.run(submitters if students is None else students, scheduler, force, progress)
+        return session.outcome
+
+
+class _Session:
+    def __init__(self, course: Course, gradebook: Any, plan: Plan, notebooks: tuple[str, ...]):
+        self.course, self.gradebook, self.plan, self.notebooks = course, gradebook, plan, notebooks
+        self.ledger = Ledger(gradebook, plan.assignment)
+        self.publisher = Publisher(course, plan)
+        self.outcome = Outcome()
+        solutions = {path: plan.solutions[path] for path in load_rubrics(plan).files}
+        policy = plan.policy
+        self._plan_fingerprint = fingerprint(
+            version("autograder"),
+            [
+                [(c.role, c.name, c.points, c.graded) for c in master.cells]
+                for master in plan.masters
+            ],
+            *map(fingerprint_of_files, (plan.files, solutions)),
+            (plan.limits, plan.kernels, policy.readable, policy.environment),
+            (policy.memory_bytes, policy.disk_bytes, policy.max_tasks),
+        )
+        self._in_flight: dict[str, Submitted] = {}
+        self._pending: list[Entry] = []
+
+    def run(
+        self, students: Collection[str], scheduler: Scheduler, force: bool, progress: Progress
+    ) -> None:
+        students = self._admitted(students)
+        known, before = self.ledger.fingerprints(), self.ledger.totals()
+        stale = [each for each in students if force or not self._is_current(each, known)]
+        self.outcome.unchanged = len(students) - len(stale)
+        self.gradebook.db.commit()
+        if stale:
+            results = scheduler(self.plan, map(self._submission, stale), len(stale))
+            with closing(results):
+                self._record_all(progress(results, len(stale)))
+        assign_penalties(self.course, self.gradebook, self.plan.assignment, students)
+        self.gradebook.db.commit()
+        after = self.ledger.totals()
+        self.outcome.totals = {each: after[each] for each in students if each in after}
+        self.outcome.moved = {
+            student: (before[student], total)
+            for student, total in self.outcome.totals.items()
+            if student in before and abs(before[student] - total) > 1e-9
+        }
+        cells = (cell for master in self.plan.masters for cell in master.cells)
+        self.outcome.points = sum(cell.points for cell in cells if cell.is_scored)
+        self.outcome.waiting = self.ledger.waiting()
+
+    def _admitted(self, students: Collection[str]) -> Collection[str]:
+        if self.course.converter_settings().create_student:
+            return students
+        enrolled = {student.id for student in roster(self.gradebook)}
+        self.outcome.refused = [student for student in students if student not in enrolled]
+        return [student for student in students if student in enrolled]
+
+    def _is_current(self, student: str, known: dict[tuple[str, str], str]) -> bool:
+        folder = self.course.path("autograded", self.plan.assignment, student)
+        if not all(
+            (student, n) in known and (folder / f"{n}.ipynb").exists() for n in self.notebooks
+        ):
+            return False
+        now = self._fingerprint(read_submitted(self.course, self.plan.assignment, student))
+        return all(known[student, name] == now for name in self.notebooks)
+
+    def _fingerprint(self, submitted: Submitted) -> str:
+        return fingerprint(self._plan_fingerprint, submitted.fingerprint)
+
+    def _submission(self, student: str) -> Submission:
+        self._in_flight[student] = read_submitted(self.course, self.plan.assignment, student)
+        return Submission(student, self._in_flight[student].files, self.notebooks)
+
+    def _record_all(self, results: Iterable[Graded]) -> None:
+        committed = time.monotonic()
+        try:
+            for graded in results:
+                self._record(graded)
+                if (
+                    len(self._pending) >= COMMIT_SIZE
+                    or time.monotonic() > committed + COMMIT_SECONDS
+                ):
+                    self._commit()
+                    committed = time.monotonic()
+        finally:
+            self._commit()
+
+    def _record(self, graded: Graded) -> None:
+        """The folder goes first: if the run ends before the commit, the next does both again."""
+        submitted = self._in_flight.pop(graded.student)
+        timestamp = submitted.timestamp()
+        graded.results[0].repairs[:0] = submitted.notes
+        graded.results[0].flags[:0] = submitted.flags
+        self.publisher.publish(graded, submitted.files)
+        self._pending.append(
+            Entry(graded.student, timestamp, self._fingerprint(submitted), graded.results)
+        )
+        self.outcome.graded[graded.student] = [replace(each, marks=[]) for each in graded.results]
+
+    def _commit(self) -> None:
+        entries, self._pending = self._pending, []
+        if entries:
+            self.ledger.write(entries)
+            students = [entry.student for entry in entries]
+            assign_penalties(self.course, self.gradebook, self.plan.assignment, students)
+            self.gradebook.db.commit()

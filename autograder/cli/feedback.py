@@ -3,7 +3,7 @@ again after marking by hand, to bring in the marks and comments."""
 
 from argparse import ArgumentParser, Namespace
 
-from autograder.cli.common import add_course_arguments, load_course
+from autograder.cli.common import add_course_arguments, load_course, plural
 from autograder.errors import UserError
 
 
@@ -17,7 +17,6 @@ def run(arguments: Namespace) -> int:
     course = load_course(arguments)
     from autograder.reports.feedback import write_feedback
     from autograder.reports.terminal import printable
-    from autograder.reports.wording import counted
 
     assignment = course.find_assignment(arguments.assignment)
     with course.exclusively():
@@ -28,6 +27,6 @@ def run(arguments: Namespace) -> int:
             f"No work{whose} on {assignment} has been graded. "
             f"Run `autograder grade {assignment}` first."
         )
-    print(printable(f"Wrote {counted(len(pages), 'feedback page')}. The first is {pages[0]}"))
+    print(printable(f"Wrote {plural(len(pages), 'feedback page')}. The first is {pages[0]}"))
     print(f"To return them through the exchange: nbgrader release_feedback {assignment}")
     return 0

@@ -226,7 +226,7 @@ def _clean_html(page: str, attachments: Mapping[str, Any] | None) -> str:
         tags=set(_TAGS.split()),
         attributes={
             **{"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}, "font": {"color"}},
-            **{"td": cell, "th": cell, "span": {"style"}, "p": {"style"}},
+            **{"td": cell, "th": cell, "table": {"border"}, "span": {"style"}, "p": {"style"}},
         },
         attribute_filter=address,
         url_schemes={"http", "https", "mailto", "data", "attachment"},

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.grading.inert import RASTER, inert_attachments, inert_outputs, inert_text
 from autograder.grading.master import Role
 
-# The lines between which nbgrader keeps text from students.
+# The lines between which nbgrader keeps text from students: hidden tests first.
 Regions = Sequence[tuple[str, str]]
 SECRET_REGIONS = (
     ("BEGIN HIDDEN TESTS", "END HIDDEN TESTS"),
@@ -40,9 +40,9 @@ def shown_cells(
         name = str(_section(cell, "nbgrader").get("grade_id", ""))
         source, role = _without(secret, written), _role(cell, name in scored)
         # Stock nbgrader restores a test's source whatever the student did to its metadata.
-        holds_secret = kind == "code" and name in scored and source != written
-        if holds_secret or (by_stock and role is Role.TEST):
-            cells.append(ShownCell(kind, "", Role.TEST if role is not Role.TASK else role, name))
+        holds_test = kind == "code" and name in scored and _without(secret[:1], written) != written
+        if holds_test or (by_stock and role is Role.TEST):
+            cells.append(ShownCell(kind, "", Role.TEST, name))
             after_stock_test = True
             continue
         outputs = inert_outputs([each for each in cell.get("outputs", []) if not _is_ours(each)])

@@ -32,7 +32,6 @@ def _notebook(notebook: NotebookStanding) -> Iterator[str]:
         yield from _labelled("Repair", result.repairs)
     else:
         yield from _labelled("Note", ["Stock nbgrader graded this, and keeps only the scores."])
-    yield from _labelled("Comment", [f"{name}: {text}" for name, text in notebook.comments.items()])
     for name, grade, mark in graded_cells(notebook):
         yield f"\n{name}: {_verdict(grade, mark)}"
         if mark:
@@ -41,6 +40,9 @@ def _notebook(notebook: NotebookStanding) -> Iterator[str]:
             yield from _labelled("Hint", [hint for hint in mark.hints if hint not in mark.mistakes])
             for failure in mark.failures:
                 yield from _failure(failure)
+    for name, comment in notebook.comments.items():
+        yield f"\nThe marker's comment on {name}"
+        yield from _labelled("", [comment])
 
 
 def _verdict(grade: Grade, mark: Mark | None) -> str:

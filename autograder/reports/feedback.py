@@ -4,10 +4,11 @@ import base64
 import json
 import mimetypes
 import re
-import stat
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
+
+from traitlets.config import Config
 
 from autograder.course.course import Course
 from autograder.course.standings import Standing, standings
@@ -16,11 +17,10 @@ from autograder.reports.cells import SECRET_REGIONS, Regions
 from autograder.reports.feedback_page import feedback_page
 from autograder.reports.pages import write_whole
 
-__all__ = ["feedback_page", "write_feedback"]
+__all__ = ["feedback_page", "secret_regions", "write_feedback"]
 
 STAMPS = ("timestamp.txt", "submission_secret.txt")
 MOST_PICTURE_BYTES = 10 * 2**20
-GROUP_FOLDER = 0o2770
 _PICTURE_FILE = re.compile(r'(<img(?: \w+="[^"]*")*? src=")([\w%./-]+)"')
 
 
@@ -53,7 +53,9 @@ def _write_pages(course: Course, assignment: str, standing: Standing) -> list[Pa
         path = graded / f"{each.name}.ipynb"
         # nbgrader gives zeros, and no file, for a notebook that was not handed in.
         notebook = json.loads(path.read_bytes()) if path in present else {"cells": []}
-        page = feedback_page(notebook, standing, each.name, assignment, _secret_regions(course))
+        page = feedback_page(
+            notebook, standing, each.name, assignment, secret_regions(course.config)
+        )
         page = _with_pictures(page, [course.path("release", assignment), submitted])
         files[f"{each.name}.html"] = page.encode()
     pages = [folder / name for name in files]
@@ -61,7 +63,8 @@ def _write_pages(course: Course, assignment: str, standing: Standing) -> list[Pa
 
     shared = course.directory.groupshared
     mode = course.config.GenerateFeedback.get("permissions", 664 if shared else 644)
-    _make_folder(folder, shared)
+    folder.mkdir(parents=True, exist_ok=True)
+    course.share_with_group(folder)
     # The stamps go last, so that an old page is never released as a new attempt's.
     for name in STAMPS:
         if name not in files:
@@ -71,8 +74,9 @@ def _write_pages(course: Course, assignment: str, standing: Standing) -> list[Pa
     return pages
 
 
-def _secret_regions(course: Course) -> Regions:
-    tests, scheme = course.config.ClearHiddenTests, course.config.ClearMarkScheme
+def secret_regions(config: Config) -> Regions:
+    """For `feedback_page`, since a course may choose its own delimiters."""
+    tests, scheme = config.ClearHiddenTests, config.ClearMarkScheme
     (begin_tests, end_tests), (begin_scheme, end_scheme) = SECRET_REGIONS
     return (
         (
@@ -107,11 +111,3 @@ def _with_pictures(page: str, folders: list[Path]) -> str:
         return found[0]
 
     return _PICTURE_FILE.sub(embed, page)
-
-
-def _make_folder(folder: Path, shared: bool) -> None:
-    if not folder.is_dir():
-        _make_folder(folder.parent, shared)
-        folder.mkdir(exist_ok=True)
-        if shared:
-            folder.chmod(stat.S_IMODE(folder.stat().st_mode) | GROUP_FOLDER)

@@ -1,5 +1,6 @@
 """One student's feedback on one notebook."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +16,8 @@ from autograder.reports.maths import Macros, macros_in
 from autograder.reports.outline import Question, outline
 from autograder.reports.pages import render
 
+_GENERATED_ID = re.compile("cell-[0-9a-f]+|")  # as nbgrader's editor names a cell
+
 
 @dataclass
 class Part:
@@ -28,14 +31,13 @@ class Part:
 
     @classmethod
     def of(cls, name: str, grade: Grade, mark: Mark | None) -> "Part":
-        if mark is None:
-            return cls(name, grade)
-        if grade.by_marker and grade.score >= grade.points:
-            return cls(mark.title or name, grade)
+        label = (mark and mark.title) or ("Test" if _GENERATED_ID.fullmatch(name) else name)
+        if mark is None or (grade.by_marker and grade.score >= grade.points):
+            return cls(label, grade)
         example = mark.example
         if example and not example.call:  # what a value should be is the answer itself
             example = replace(example, expected="")
-        return cls(mark.title or name, grade, mark.answered, mark.hints, example)
+        return cls(label, grade, mark.answered, mark.hints, example)
 
 
 @dataclass
@@ -129,13 +131,14 @@ def _cards(questions: list[Question], graded: NotebookStanding, macros: Macros) 
         if name not in present and (name in grades or name in comments)
     ]
     cards = []
-    for question in questions + absent:
+    for place, question in enumerate(questions + absent, start=1):
         names = question.names
         parts = [
             Part.of(name, grades.pop(name), marks.get(name)) for name in names if name in grades
         ]
         said = [markup.prose(comments.pop(name), macros) for name in names if name in comments]
         titles = (marks[name].title for name in names if name in marks)
-        title = question.heading or next(filter(None, titles), names[0])
+        name = f"Question {place}" if _GENERATED_ID.fullmatch(names[0]) else names[0]
+        title = question.heading or next(filter(None, titles), name)
         cards.append(Card(title, parts, said, question))
     return cards

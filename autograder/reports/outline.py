@@ -10,6 +10,7 @@ _FENCE_OR_HEADING = re.compile(
     r"^(```|~~~)(?s:.*?)(?:^\1|\Z)|^#{1,6}[ \t]+(?P<title>\S.{0,200})$", re.MULTILINE
 )
 _POINTS = re.compile(r"[(\[][\d.]+ ?(?:points?|pts?|marks?)[)\]]$", re.IGNORECASE)
+_RULE = "- \n"  # authors often rule a line above a heading
 SCORED = (Role.TEST, Role.MANUAL, Role.TASK)
 
 
@@ -50,16 +51,17 @@ def outline(cells: list[ShownCell]) -> tuple[list[ShownCell], list[Question]]:
 
 def _begin(before: list[ShownCell], first: ShownCell) -> Question:
     """Take the statement off the end of `before`: from its last heading, or its last text."""
-    is_own_statement = first.role is Role.TASK and first.kind == "markdown"
-    if is_own_statement and (own := _FENCE_OR_HEADING.match(first.source)) and own["title"]:
-        return Question(_title(own), [], [replace(first, source=first.source[own.end() :])])
+    if first.role is Role.TASK and first.kind == "markdown":  # it is its own statement
+        source = first.source.lstrip(_RULE)
+        if (own := _FENCE_OR_HEADING.match(source)) and own["title"]:
+            return Question(_title(own), [], [replace(first, source=source[own.end() :])])
     texts = [at for at, cell in enumerate(before) if cell.kind == "markdown"]
     for at in reversed(texts):
         cell = before[at]
         if headings := [each for each in _FENCE_OR_HEADING.finditer(cell.source) if each["title"]]:
             heading = headings[-1]
             statement = [replace(cell, source=cell.source[heading.end() :]), *before[at + 1 :]]
-            before[at:] = [replace(cell, source=cell.source[: heading.start()])]
+            before[at:] = [replace(cell, source=cell.source[: heading.start()].rstrip(_RULE))]
             return Question(_title(heading), statement, [first])
     start = texts[-1] if texts else len(before)
     statement, before[start:] = before[start:], []

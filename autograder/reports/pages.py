@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.reports import markup, wording
+from autograder.reports.terminal import printable
 
 _templates = Environment(
     loader=PackageLoader("autograder.reports"),
@@ -21,6 +22,7 @@ _templates.filters |= {
     "moment": wording.moment,
     "number": wording.number,
     "percent": wording.percent,
+    "printable": printable,
     "sentence": markup.sentence,
 }
 

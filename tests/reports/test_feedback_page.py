@@ -46,7 +46,7 @@ def test_a_page_tells_the_whole_story():
         assert line in words(page.main)
     first, second = page.select("section[id]")
     assert words(first.select_one(".heading")) == "Question 1: halve 3 / 4"
-    assert words(first.select_one(".hint")) == "Is a*b*c right? Call q(8) Your result 8 Expected 4"
+    assert words(first.select_one(".hint")) == "Is a*b*c right? Input q(8) Your result 8 Expected 4"
     assert first.select_one(".comment strong").text == "Nearly"
     assert first.select_one(".statement math")
     assert "Background" not in first.text
@@ -61,7 +61,7 @@ def test_an_ordinary_course_is_gathered_into_questions():
         cell("a = 1", "cell-1", solution=True),
         cell("assert a", "right", grade=True),
         cell("assert a > 0", "positive", grade=True),
-        text("## Drawing\nDraw it.", "drawing", task=True),
+        text("---\n## Drawing\nDraw it.", "drawing", task=True),
     ]
     marks = [Mark("right", 1, 1), Mark("positive", 2, 0), Mark("drawing", 3, 3), Mark("lost", 1, 0)]
     page = parsed(page_of(cells, standing(*marks, comments={"drawing": "Neat"})))

@@ -51,8 +51,8 @@ def test_the_report_groups_wrong_answers_commonest_first():
     assert list(map(words, page.select(".row"))) == [
         "2 In nats. kl s3, s4",
         "1 Swapped. kl s2",
-        "2 Call kl(p, q) Got -1 Expected 1.5 Who s6, s7",
-        "1 Call kl(p, q) Got 7 Expected 1.5 Who s5",
+        "2 Input kl(p, q) Got -1 Expected 1.5 Who s6, s7",
+        "1 Input kl(p, q) Got 7 Expected 1.5 Who s5",
     ]
     assert "7 answers to be marked" in page.select_one("#people").text
 
@@ -95,7 +95,7 @@ def test_an_explanation_holds_all_that_an_appeal_needs():
     lines = explanation(found, "kl").splitlines()
     assert [line for line in lines if line.startswith("kl_test")] == ["kl_test: 0 of 4"]
     assert {" ".join(line.split()) for line in lines} >= {
-        *("Late 1 point taken off", "Flag Odd.", "Repair Put back.", "Comment kl: Hm"),
+        *("Late 1 point taken off", "Flag Odd.", "Repair Put back.", "Hm"),
         *("Hint Look again.", "Failed kl(p, q)", "expected 1.5", r"got \x1b]0;title\x07"),
     }
 

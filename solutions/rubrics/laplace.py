@@ -7,7 +7,7 @@ from autograder.rubric import Answer, Cases, Generator, Mistake, question, units
 from solutions.solver import likelihood as solver
 from solutions.solver import regression
 from solutions.solver.arrays import Array
-from solutions.solver.regression import least_squares, mean_absolute_error, residuals
+from solutions.solver.regression import least_squares, mean_absolute_error, residuals, with_ones
 
 SIGN = "The sign is reversed: the question is about the negative log-likelihood."
 NO_FACTOR = "The factor in front of the exponential is missing. Drop nothing."
@@ -215,14 +215,14 @@ def delivery_nll(answer: Answer, rng: Generator) -> None:
     )
 
 
-def with_ones(X: Array) -> Array:
-    return np.column_stack([X, np.ones(len(X))])
-
-
 def noisy_plane(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
     """Correlated columns, and noise with an offset so that an intercept changes the weights."""
-    X = (rng.normal(0.4, 1, (n, d)) + rng.normal(0, 0.3, (n, 1))) * rng.uniform(0.6, 2, d)
-    return X, X @ rng.uniform(-3, 3, d) + rng.uniform(0.3, 2) * rng.normal(0.8, 1, n)
+    # Mild correlation and modest noise let optimisers converge at default settings. No weight
+    # is near zero, where Nelder-Mead would start with too small a step.
+    basis = np.linalg.qr(rng.normal(0.5, 1, (n, d))).Q * np.sqrt(n)
+    X = basis @ (np.eye(d) + 0.04) * rng.uniform(0.8, 1.6, d)
+    w = rng.choice([-1, 1], d) * rng.uniform(1, 3, d)
+    return X, X @ w + rng.uniform(0.2, 0.8) * rng.normal(0.8, 1, n)
 
 
 @question
@@ -260,16 +260,16 @@ def with_outliers(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
     while True:
         X, y = noisy_plane(rng, n, d)
         wild = rng.choice(n, max(2, n // 10), replace=False)
-        y[wild] += rng.uniform(15, 40, len(wild)) * np.sign(X[wild] @ rng.normal(size=d))
+        y[wild] += rng.uniform(5, 15, len(wild)) * np.sign(X[wild] @ rng.normal(size=d))
         best = regression.fit_mae(X, y)
-        if not near_least_error(least_squares(X, y), best, X, y, share=0.1):
+        if not near_least_error(least_squares(X, y), best, X, y, share=0.05):
             return X, y
 
 
 @question(uses={"fit_mse": least_squares, "laplace_nll": solver.laplace_nll})
 def fit_mae(answer: Answer, rng: Generator) -> None:
     """Weights with the least mean absolute error."""
-    shapes = [(12, 1), (25, 2), (40, 3), (60, 4), (100, 1), (300, 3)]
+    shapes = [(30, 1), (40, 2), (60, 3), (80, 1), (120, 4), (300, 2)]
     answer.satisfies(
         near_least_error,
         model=regression.fit_mae,

@@ -10,6 +10,7 @@ from autograder.rubric import Answer, Cases, Generator, Mistake, question, units
 from solutions.solver import likelihood as solver
 from solutions.solver import regression
 from solutions.solver.arrays import Array
+from solutions.solver.regression import with_ones
 
 SIGN = "The sign is reversed. Is the log-likelihood wanted here, or its negative?"
 BITS = "That is in bits. Likelihoods here use the natural logarithm."
@@ -225,14 +226,12 @@ def sigma_root(answer: Answer, rng: Generator) -> None:
     )
 
 
-def with_ones(X: Array) -> Array:
-    return np.column_stack([X, np.ones(len(X))])
-
-
 def noisy_plane(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
     """Data with an offset, so that an intercept or centred residuals change the answer."""
-    X = rng.normal(0.4, 1, (n, d)) * rng.uniform(0.6, 2, d)
-    return X, X @ rng.uniform(-3, 3, d) + rng.uniform(0.3, 3) * rng.normal(0.8, 1, n)
+    # Nearly orthogonal columns and modest noise let optimisers converge at default settings.
+    basis = np.linalg.qr(rng.normal(0.5, 1, (n, d))).Q * np.sqrt(n)
+    X = basis @ (np.eye(d) + 0.05) * rng.uniform(0.8, 1.6, d)
+    return X, X @ rng.uniform(-2, 2, d) + rng.uniform(0.1, 0.5) * rng.normal(0.8, 1, n)
 
 
 @question

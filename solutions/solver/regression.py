@@ -12,6 +12,11 @@ def residuals(w: Array, X: Array, y: Array) -> Array:
     return np.asarray(np.asarray(y, float) - np.asarray(X, float) @ np.asarray(w, float))
 
 
+def with_ones(X: Array) -> Array:
+    """X with a last column of ones, whose weight is an intercept."""
+    return np.column_stack([X, np.ones(len(X))])
+
+
 def least_squares(X: Array, y: Array) -> Array:
     """The weights with the least sum of squared residuals."""
     return np.asarray(np.linalg.lstsq(np.asarray(X, float), np.asarray(y, float))[0])

@@ -2,7 +2,7 @@
 
 from autograder.grading.restore.blueprint import Slot
 from autograder.grading.restore.copies import choose_version
-from autograder.grading.restore.draft import Draft, Piece, is_blank
+from autograder.grading.restore.draft import MAX_ANALYSED_CELL, Draft, Piece, is_blank
 from autograder.grading.restore.names import Code
 from autograder.grading.restore.notes import Flag, Repair
 from autograder.grading.restore.text import code_lines, joined, unfenced
@@ -52,7 +52,8 @@ def _lacks_answer(slot: Slot, piece: Piece | None) -> bool:
 
 
 def _mentions(piece: Piece, wanted: list[Slot]) -> bool:
-    if piece.slot and piece.source == piece.slot.released:
+    is_untouched = piece.slot and piece.source == piece.slot.released
+    if is_untouched or len(piece.source) > MAX_ANALYSED_CELL:
         return False
     return any(key in piece.source for slot in wanted for key in slot.keys)
 

@@ -22,9 +22,8 @@ def run(arguments: Namespace) -> int:
 
         for assignment in course.chosen_assignments(arguments.assignment):
             try:
-                print(
-                    f"Released {assignment} to {os.path.relpath(release(course, assignment, parent))}"
-                )
+                folder = release(course, assignment, parent)
+                print(f"Released {assignment} to {os.path.relpath(folder)}")
             except UserError as error:
                 print(f"autograder: {error}", file=sys.stderr)
                 refused = True

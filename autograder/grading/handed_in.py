@@ -21,7 +21,7 @@ def notebook_files(
 
 
 def _notebook(master: Master, text_of: Callable[[MasterCell], str]) -> bytes:
-    cells = [
+    cells: list[object] = [
         {"cell_type": cell.kind, "id": cell.id or f"cell-{number}", "metadata": cell.metadata}
         | {"source": text_of(cell)}
         | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})

@@ -256,13 +256,13 @@ def cancelling(X: Array, y: Array) -> Array:
 
 
 def with_outliers(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
-    """Data on which least squares is far from the least absolute error."""
+    """Data on which least squares is far from the best, yet a usable start for a search."""
     while True:
         X, y = noisy_plane(rng, n, d)
         wild = rng.choice(n, max(2, n // 10), replace=False)
         y[wild] += rng.uniform(5, 15, len(wild)) * np.sign(X[wild] @ rng.normal(size=d))
-        best = regression.fit_mae(X, y)
-        if not near_least_error(least_squares(X, y), best, X, y, share=0.05):
+        start, best = least_squares(X, y), regression.fit_mae(X, y)
+        if min(abs(start)) > 0.3 and not near_least_error(start, best, X, y, share=0.05):
             return X, y
 
 

@@ -1,0 +1,1 @@
+"""Simulated classes, made from sample answers, for the demo and the benchmark."""

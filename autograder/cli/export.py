@@ -4,6 +4,7 @@ With --roster, fill in a copy of your Canvas gradebook or Moodle worksheet inste
 zip that returns the feedback. Grades that are not final are listed by name.
 """
 
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -45,8 +46,10 @@ def run(arguments: Namespace) -> int:
     course = load_course(arguments)
     from autograder.lms.detection import read_roster
     from autograder.lms.exporting import export_plain, export_to_lms, feedback_zip
-    from autograder.lms.notes import Notes, count
+    from autograder.lms.notes import Notes
+    from autograder.reports.wording import counted
 
+    gc.freeze()  # or each collection, as the grades load, walks all of nbgrader again
     name = course.find_assignment(arguments.assignment) if arguments.assignment else ""
     notes, exports = Notes(), course.root / "exports"
     if not arguments.roster:
@@ -54,7 +57,7 @@ def run(arguments: Namespace) -> int:
         assignments = [name] if name else course.assignments() or [course.find_assignment("")]
         output = arguments.output or exports / f"{name or 'grades'}.csv"
         grades = export_plain(course, assignments, output, notes)
-        print(f"Wrote {count(grades, 'grade')} to {output}.")
+        print(f"Wrote {counted(grades, 'grade')} to {output}.")
     else:
         roster = read_roster(arguments.roster)
         output = arguments.output or exports / f"{name}-{roster.lms.lower()}.csv"
@@ -62,11 +65,11 @@ def run(arguments: Namespace) -> int:
             course, name, roster, arguments.column, arguments.provisional, output, notes
         )
         for_grades, for_pages = UPLOADING[roster.lms]
-        print(f"Wrote {count(grades, 'grade')} to {output}.")
+        print(f"Wrote {counted(grades, 'grade')} to {output}.")
         if grades:
             print(f"  In {roster.lms}, use {for_grades}.")
         if pages:
-            print(f"Wrote {count(pages, 'feedback page')} to {feedback_zip(output)}.")
+            print(f"Wrote {counted(pages, 'feedback page')} to {feedback_zip(output)}.")
             print(f"  In {roster.lms}, use {for_pages}.")
     print(notes, end="")
     return 0

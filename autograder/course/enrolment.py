@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -100,8 +100,8 @@ def save(
             for student, receipt in receipts.items()
         ]
         for statement, rows in (
-            (insert(api.Student), [asdict(each) for each in students if each.id not in enrolled]),
-            (update(api.Student), [asdict(each) for each in students if each.id in enrolled]),
+            (insert(api.Student), [vars(each) for each in students if each.id not in enrolled]),
+            (update(api.Student), [vars(each) for each in students if each.id in enrolled]),
             (insert(_aliases), alias_rows),
             (insert(_receipts), receipt_rows),
         ):

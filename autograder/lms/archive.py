@@ -14,15 +14,14 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from autograder.course.settings import MEGABYTE
 from autograder.errors import UserError
+from autograder.grading.submission import LATE_WITHOUT_TIME, SECRET, TIMESTAMP
 from autograder.lms import canvas, moodle
 from autograder.lms.notes import Notes
 from autograder.lms.roster import Person, Upload
 
 MAX_ARCHIVE_MB = 20_000
 MAX_FILES = 200_000
-TIMESTAMP = "timestamp.txt"
-LATE_WITHOUT_TIME = "late_without_time.txt"
-RESERVED = (TIMESTAMP, "submission_secret.txt", LATE_WITHOUT_TIME)
+RESERVED = (TIMESTAMP, SECRET, LATE_WITHOUT_TIME)
 ESCAPING = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
 CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$)")
 

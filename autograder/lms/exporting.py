@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from autograder.course import enrolment
 from autograder.course.course import Course
@@ -22,8 +22,9 @@ from autograder.lms.grades import (
     plain_csv,
 )
 from autograder.lms.matching import match
-from autograder.lms.notes import Notes, count
+from autograder.lms.notes import Notes
 from autograder.lms.roster import Person, Roster
+from autograder.reports.wording import counted
 
 
 def export_plain(course: Course, assignments: Sequence[str], output: Path, notes: Notes) -> int:
@@ -82,7 +83,7 @@ def export_to_lms(
         else:
             notes.add("Left out, as not final. Mark them, or add --provisional:", each)
     if absent:
-        notes.add(f"{count(absent, 'student')} handed in nothing, and got no grade, not a zero.")
+        notes.add(f"{counted(absent, 'student')} handed in nothing, and got no grade, not a zero.")
     text, written = roster.filled(column, grades, notes)
     with _replacing(output) as draft:
         draft.write_bytes(text.encode())
@@ -169,7 +170,9 @@ def _write_zip(pages: dict[str, Path], path: Path) -> None:
         ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for name, page in pages.items():
-            archive.writestr(name, page.read_bytes())
+            content = page.read_bytes()
+            # Figures are compressed already, and trying again would take most of the export's time.
+            archive.writestr(name, content, ZIP_STORED if b";base64," in content else ZIP_DEFLATED)
 
 
 @contextmanager
@@ -177,6 +180,7 @@ def _replacing(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` once it is whole."""
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file. Give --output a file's name, such as grades.csv.")
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:

@@ -1,6 +1,6 @@
 """Each student's grade for an assignment, and whether it is final."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,8 +8,9 @@ from pathlib import Path
 from autograder.course.course import Course
 from autograder.course.enrolment import Enrolment
 from autograder.course.standings import Standing, Student, standings
-from autograder.lms.archive import TIMESTAMP
+from autograder.grading.submission import TIMESTAMP
 from autograder.lms.sheets import as_csv, inert
+from autograder.reports.wording import full_name
 
 FINAL, PROVISIONAL, UNGRADED, MISSING = "final", "provisional", "ungraded", "missing"
 HEADINGS = (
@@ -30,8 +31,7 @@ class Outcome:
     standing: Standing | None = None
 
     def __str__(self) -> str:
-        name = f"{self.student.first_name or ''} {self.student.last_name or ''}".strip()
-        who = f"{self.student.id} ({name})" if name else self.student.id
+        who = full_name(self.student)
         return f"{who}: {self.reason}" if self.reason else who
 
 
@@ -47,7 +47,7 @@ def outcomes(course: Course, assignment: str, known: Enrolment) -> list[Outcome]
             reason = "the latest attempt is not graded" if standing else "not graded"
             standing, status = None, UNGRADED
         elif standing:
-            reason = "; ".join(_reservations(standing))
+            reason = "; ".join(_reservations(standing, known.points))
             status = PROVISIONAL if reason else FINAL
         student = known.students.get(who) or Student(who)
         found.append(Outcome(assignment, student, known.points, status, reason, standing))
@@ -67,10 +67,14 @@ def _stamp(folder: Path) -> bytes:
         return b""
 
 
-def _reservations(standing: Standing) -> list[str]:
-    waiting = [f"waits for a marker in {', '.join(standing.waiting)}"] if standing.waiting else []
-    flagged = any(notebook.flagged_by_marker for notebook in standing.notebooks)
-    return [*waiting, *standing.concerns, *(["flagged in formgrader"] if flagged else [])]
+def _reservations(standing: Standing, points: float) -> Iterator[str]:
+    if standing.waiting:
+        yield f"waits for a marker in {', '.join(standing.waiting)}"
+    if standing.points < points - 1e-6:
+        yield f"only {standing.points:g} of the {points:g} points were graded"
+    if any(notebook.flagged_by_marker for notebook in standing.notebooks):
+        yield "flagged in formgrader"
+    yield from (concern.removesuffix(".") for concern in standing.concerns)
 
 
 def plain_csv(grades: Iterable[Outcome]) -> str:

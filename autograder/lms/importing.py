@@ -14,8 +14,9 @@ from autograder.course import enrolment
 from autograder.course.course import Course
 from autograder.course.enrolment import Enrolment, Receipt
 from autograder.errors import UserError
+from autograder.grading.submission import LATE_WITHOUT_TIME, TIMESTAMP
 from autograder.lms import archive as archives
-from autograder.lms.archive import LATE_WITHOUT_TIME, TIMESTAMP, Attempt
+from autograder.lms.archive import Attempt
 from autograder.lms.arrival import Arrival, arrival
 from autograder.lms.enrolling import changes, identify
 from autograder.lms.moodle import MOODLE

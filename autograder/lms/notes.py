@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from autograder.reports.terminal import printable
+
 
 class Notes:
     """Names, grouped under what is true of them."""
@@ -14,13 +16,9 @@ class Notes:
 
     def __str__(self) -> str:
         groups = ([heading, *names] for heading, names in self._names.items())
-        return "".join("\n" + "\n  ".join(map(printable, group)) + "\n" for group in groups)
+        return "".join("\n" + "\n  ".join(map(_line, group)) + "\n" for group in groups)
 
 
-def printable(text: str) -> str:
-    """Students choose their names and their files' names; neither may steer the terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _line(text: str) -> str:
+    """Students choose their names and their files' names; neither may pass for our own words."""
+    return printable(text.replace("\n", " "))

@@ -36,8 +36,8 @@ def test_the_plain_csv_says_what_is_final(room):
         "jdoe2": ("4", "provisional"),
         JOSE: ("", "ungraded"),
     }
-    assert "jdoe2 (Jane Doe): waits for a marker in essay" in said
-    assert f"{JOSE} (José Núñez): not graded" in said
+    assert "Jane Doe (jdoe2): waits for a marker in essay" in said
+    assert f"José Núñez ({JOSE}): not graded" in said
 
 
 def test_flags_and_newer_attempts_are_not_final(room):
@@ -53,12 +53,20 @@ def test_flags_and_newer_attempts_are_not_final(room):
     room.grade("jdoe2", 8, 2)
     room.take({"doejane_4711_990_hw1-1.ipynb": "newer"})
     (room.root / "submitted/jdoe2/hw1/timestamp.txt").write_text("2025-01-12 00:00:00 UTC")
-    assert "Holds another student's id." in room.export()
+    assert "Holds another student's id" in room.export()
     assert {who: (row["score"], row["reason"]) for who, row in plain(room).items()} == {
         "jdoe": ("", "the latest attempt is not graded"),
         "jdoe2": ("", "the latest attempt is not graded"),
-        JOSE: ("10", "'=Holds another student's id."),
+        JOSE: ("10", "'=Holds another student's id"),
     }
+
+
+def test_work_graded_before_a_question_was_added_is_not_final(room):
+    room.grade("jdoe", 8, 2)
+    with room.course.gradebook() as gradebook:
+        gradebook.add_grade_cell("added", "hw1", "hw1", max_score=5, cell_type="code")
+    assert "jdoe: only 10 of the 15 points were graded" in room.export()
+    assert plain(room)["jdoe"]["status"] == "provisional"
 
 
 def test_canvas_gets_one_column_and_no_blank(room):
@@ -72,14 +80,14 @@ def test_canvas_gets_one_column_and_no_blank(room):
         ["Points Possible", "", "", "", "", "10.00"],
         ["Doe, Jane", "4711", "S001", "jdoe", "Sec A", "8.50"],
     ]
-    assert all(name in said for name in ("jdoe2 (Jane Doe): waits", "visitor", JOSE))
+    assert all(name in said for name in ("Jane Doe (jdoe2): waits", "visitor", JOSE))
     assert zipped(room, "hw1-canvas-feedback.zip") == {
         "doejane_4711_900_feedback-hw1.html": "for jdoe"
     }
 
     said = room.export(CANVAS, "--provisional")
     assert [row[-1] for row in room.rows("hw1-canvas.csv")[2:]] == ["8.50", "4.00"]
-    assert "though not final:\n  jdoe2" in said and "(4712): 6.00 becomes 4.00" in said
+    assert "though not final:\n  Jane Doe (jdoe2)" in said and "(4712): 6.00 becomes 4.00" in said
 
 
 def test_canvas_columns_maximums_and_excuses(room):

@@ -3,16 +3,17 @@
 import os
 import sys
 import tempfile
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from autograder.sandbox import hospitality
+from autograder.sandbox.cells import Cells
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.confine import Confinement
 from autograder.sandbox.policy import Kernel
 from autograder.sandbox.server import Server
-from autograder.sandbox.shell import Shell, outputs
+from autograder.sandbox.shell import outputs
 
 
 def serve(
@@ -21,7 +22,7 @@ def serve(
     confinement: Confinement,
     kernel: Kernel | None,
     signal_pipe: int,
-    progress: Any,
+    cells: Cells,
 ) -> NoReturn:
     """`folder` is the home and the place for temporary files; its `work` holds the submission."""
     os.chdir(f"{folder}/work")
@@ -37,9 +38,7 @@ def serve(
         hospitality.signal_through_warden(signal_pipe)
     _reseed()
     _prefer_local_modules()
-    shell = Shell.instance()
-    shell.progress = progress
-    Server(channel, shell).serve()
+    Server(channel, cells).serve()
 
 
 def _reseed() -> None:

@@ -16,6 +16,8 @@ from autograder.sandbox.channel import Channel
 
 INHERITED = ("LANG", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "OPENBLAS_CORETYPE")
 SINGLE_THREADED = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+# Page faults are a third of a short notebook's time: use huge pages, and keep freed memory.
+MALLOC_SETTINGS = ("hugetlb=1", f"mmap_threshold={2**23}", f"trim_threshold={2**25}")
 BOOT = (
     "import sys; sys.path.append(sys.argv[1]); import autograder; sys.path.pop(); "
     "from autograder.sandbox.parent import main; main(int(sys.argv[2]), sys.argv[3])"
@@ -77,6 +79,7 @@ class WarmParent:
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "MPLCONFIGDIR": str(cache),  # the list of fonts takes seconds to make
             "JOBLIB_MULTIPROCESSING": "0",  # its workers need /dev/shm
+            "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in MALLOC_SETTINGS),
             "NBGRADER_EXECUTION": "autograde",
         }
         environment |= {f"{library}_NUM_THREADS": "1" for library in SINGLE_THREADED}

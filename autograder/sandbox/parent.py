@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from autograder.sandbox import hospitality, linux
+from autograder.sandbox.cells import Cells
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.policy import is_library
 from autograder.sandbox.server import Server
@@ -43,7 +44,7 @@ def main(descriptor: int, folder: str) -> None:
         gc.disable()
         if linux.IS_LINUX:
             hospitality.do_without_shared_memory_folder()
-        server = Server(grader, Shell.make())
+        server = Server(grader, Cells(Shell.make()))
         with suppress(EOFError, ConnectionError):
             _serve(grader, server)
     except BaseException:
@@ -75,7 +76,9 @@ def _serve(grader: Channel, server: Server) -> None:
                 sys.dont_write_bytecode = True
                 gc.freeze()  # a collection would touch, and so copy, every page in each fork
                 gc.enable()
-                Warden(Channel(socket.socket(fileno=descriptors[0])), *request).serve()
+                Warden(
+                    Channel(socket.socket(fileno=descriptors[0])), server.cells, *request
+                ).serve()
             except BaseException:
                 traceback.print_exc(file=sys.__stderr__)
             finally:
@@ -95,4 +98,4 @@ def _preload(modules: Sequence[str], server: Server, rehearsed: set[str]) -> Non
             server.run("def f(x):\n    return x / 0\nprint(1)\nf(1)", None)
             server.run("x = 1\nx", None)
             server.test("assert x\nf(x)", None)
-        server.shell.reset()
+        server.cells.shell.reset()

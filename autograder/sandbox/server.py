@@ -12,18 +12,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from autograder.sandbox.asserts import run_test
+from autograder.sandbox.cells import Cells
 from autograder.sandbox.channel import Channel
-from autograder.sandbox.shell import Shell, outputs
+from autograder.sandbox.shell import outputs
 from autograder.sandbox.values import Raised, encode
 
 Reply = dict[str, Any]
 
 
 class Server:
-    def __init__(self, channel: Channel, shell: Shell) -> None:
-        self.channel, self.shell = channel, shell
-        self.namespace: dict[str, Any] = shell.user_ns
+    def __init__(self, channel: Channel, cells: Cells) -> None:
+        self.channel, self.cells, self.namespace = channel, cells, cells.namespace
         self.pid = os.getpid()
         self.busy = False
 
@@ -39,7 +38,7 @@ class Server:
                     self.busy = False
                 except BaseException as error:
                     self.busy = False
-                    reply = {"outputs": outputs.take(), "error": encode(Raised.of(error))}
+                    reply = _after_cell(error)
                 if os.getpid() != self.pid:  # the student forked, and the child ran on to here
                     break
                 if reply is not None:
@@ -51,19 +50,12 @@ class Server:
             raise KeyboardInterrupt
 
     def run(self, source: str, stop_at: int | None) -> Reply:
-        self.shell.stop_at, self.shell.missing_modules = stop_at, []
-        result = self.shell.run_cell(source, store_history=True)
-        error = result.error_before_exec or result.error_in_exec
-        return {
-            "outputs": outputs.take(),
-            "error": encode(Raised.of(error)) if error else None,
-            "missing_modules": self.shell.missing_modules,
-        }
+        error = self.cells.run(source, stop_at)
+        return _after_cell(error) | {"missing_modules": self.cells.missing_modules}
 
     def test(self, source: str, stop_at: int | None) -> Reply:
-        self.shell.stop_at = stop_at
-        error, number = run_test(self.shell, source, self.namespace)
-        return {"outputs": outputs.take(), "error": encode(error), "values": [number]}
+        error, number = self.cells.test(source, stop_at)
+        return _after_cell(error) | {"values": [number]}
 
     def read(self, name: str) -> Reply:
         return {"values": [_attempt(self._look_up, name)]}
@@ -111,6 +103,10 @@ class Server:
             vars(ask_judge)["asks_judge"] = True
             aliases = [key for key, value in self.namespace.items() if value is original]
             self.namespace.update(dict.fromkeys([name, *aliases * callable(original)], ask_judge))
+
+
+def _after_cell(error: BaseException | None) -> Reply:
+    return {"outputs": outputs.take(), "error": None if error is None else encode(Raised.of(error))}
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -15,6 +15,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from autograder.sandbox import inside, linux, usage
+from autograder.sandbox.cells import Cells
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.confine import Confinement
 from autograder.sandbox.hospitality import SIGNAL_REQUEST
@@ -24,7 +25,9 @@ WATCH_SECONDS = 0.05
 
 
 class Warden:
-    def __init__(self, grader: Channel, policy: Policy, kernel: Kernel | None) -> None:
+    def __init__(
+        self, grader: Channel, cells: Cells, policy: Policy, kernel: Kernel | None
+    ) -> None:
         if linux.IS_LINUX:
             linux.prctl(linux.SET_CHILD_SUBREAPER, 1)  # orphans come to us
         sys.path[:] = [
@@ -33,7 +36,7 @@ class Warden:
             if entry in policy.readable or is_library(entry, policy.secrets)
         ]
         os.environ.update(policy.environment)
-        self.grader, self.policy, self.kernel = grader, policy, kernel
+        self.grader, self.cells, self.policy, self.kernel = grader, cells, policy, kernel
         self.confinement = Confinement(policy, kernel)
 
     def serve(self) -> None:
@@ -45,10 +48,10 @@ class Warden:
 
     def _guard(self, folder: str, files_given: int, connection: int) -> None:
         # The shell counts statements here, so that we know which one killed it.
-        progress = mmap.mmap(-1, 8)
+        progress = self.cells.progress = mmap.mmap(-1, 8)
         signals, asker = os.pipe()
         if (leader := os.fork()) == 0:
-            self._become_sandbox(folder, connection, asker, progress)
+            self._become_sandbox(folder, connection, asker)
         try:
             with suppress(OSError):
                 os.setpgid(leader, leader)
@@ -65,13 +68,11 @@ class Warden:
             progress.close()
             remove_folder(folder)
 
-    def _become_sandbox(
-        self, folder: str, connection: int, asker: int, progress: mmap.mmap
-    ) -> NoReturn:
+    def _become_sandbox(self, folder: str, connection: int, asker: int) -> NoReturn:
         try:
             self.confinement.enter(folder, keep=(connection, asker))
             channel = Channel(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, connection))
-            inside.serve(channel, folder, self.confinement, self.kernel, asker, progress)
+            inside.serve(channel, folder, self.confinement, self.kernel, asker, self.cells)
         except Exception:
             traceback.print_exc()
         finally:

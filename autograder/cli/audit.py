@@ -1,0 +1,85 @@
+"""Test the tests. For each question: the model answer must earn full marks under 20 seeds; a blank,
+a constant and an echo of the input must earn nothing; each named mistake must lose points and get
+its own hint; and each sample answer must do what it says. Small changes to the model answer that
+still earn full marks are listed for you to read, and do not fail the audit."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from autograder.cli import common
+from autograder.cli.common import plural
+from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.audit.findings import Findings
+    from autograder.course.course import Course
+    from autograder.sandbox.launch import WarmParent
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="default: all of them")
+    common.add_course_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    failed = []
+    with common.warm_parent(arguments, arguments.assignment) as parent:
+        course = common.load_course(arguments)
+        assignments = course.chosen_assignments(arguments.assignment)
+        for assignment in assignments:
+            try:
+                passed = _audit(course, assignment, parent)
+            except UserError as error:
+                print(f"autograder: {error}", file=sys.stderr)
+                passed = False
+            failed += [] if passed else [assignment]
+    if len(assignments) > 1:
+        print(f"To mend: {', '.join(failed)}." if failed else f"All {len(assignments)} pass.")
+    return int(bool(failed))
+
+
+def _audit(course: "Course", assignment: str, parent: "WarmParent") -> bool:
+    from autograder.audit.assignment import audit
+    from autograder.course.release import plan_from_source
+    from autograder.grading.pool import open_sandboxes
+    from autograder.simulation.samples import load_samples
+
+    print(assignment, flush=True)
+    plan, samples = plan_from_source(course, assignment), load_samples(course.root, assignment)
+    found = []
+    with open_sandboxes(parent, plan) as sandboxes:
+        for findings in audit(plan, samples, sandboxes):
+            _print(findings)
+            found.append(findings)
+    print(f"{assignment} {_summary(found)}\n")
+    return not any(findings.problems for findings in found)
+
+
+def _print(findings: "Findings") -> None:
+    from autograder.reports.terminal import printable
+
+    shown = findings.shown.copy()
+    if findings.changes:
+        caught = findings.changes - len(findings.survivors)
+        shown.append(f"{caught} of {plural(findings.changes, 'change')} caught")
+    verdict = "FAIL" if findings.problems else "ok"
+    lines = [f"  {verdict:4} {findings.name}{': ' * bool(shown)}{', '.join(shown)}"]
+    details = {"mend": findings.problems, "note": findings.notes, "survives": findings.survivors}
+    lines += [f"         {label}: {line}" for label, each in details.items() for line in each]
+    print(printable("\n".join(lines)), flush=True)
+
+
+def _summary(found: "list[Findings]") -> str:
+    if not found:
+        return "has no question that is marked automatically."
+    problems = sum(len(findings.problems) for findings in found)
+    verdict = f"fails: {plural(problems, 'thing')} to mend" if problems else "passes"
+    summary = f"{verdict}, in {plural(len(found), 'question')}."
+    if survivors := sum(len(findings.survivors) for findings in found):
+        changes = plural(sum(findings.changes for findings in found), "change")
+        summary += (
+            f" Full marks survive {survivors} of {changes}: "
+            "for each that breaks the statement, add an input that shows it."
+        )
+    return summary

@@ -45,6 +45,9 @@ def main(descriptor: int, folder: str) -> None:
         if linux.IS_LINUX:
             hospitality.do_without_shared_memory_folder()
         server = Server(grader, Cells(Shell.make()))
+        for name, module in sys.modules.items():
+            if name.partition(".")[0] == "autograder":
+                del module.__file__  # %autoreload would complain that it cannot read them
         with suppress(EOFError, ConnectionError):
             _serve(grader, server)
     except BaseException:

@@ -73,7 +73,8 @@ def test_time_spent_queuing_for_a_core_is_not_counted(sandboxes, value_of):
             pass
         result = time.monotonic() - wall
     """
-    hogs = [subprocess.Popen([sys.executable, "-c", hog]) for _ in range(3)]
+    # Linux shares a core fairly between sessions first.
+    hogs = [subprocess.Popen([sys.executable, "-c", hog], start_new_session=True) for _ in range(4)]
     try:
         with sandboxes.start({}) as sandbox:
             assert value_of(sandbox, work, seconds=0.9) > 0.9

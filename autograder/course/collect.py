@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.utils import ignore_patterns
 
 from autograder.course.course import Course
-from autograder.course.submitted import read_folder
-from autograder.sandbox.files import write_tree
+from autograder.course.publish import replace_folder
+from autograder.course.submitted import STAMPS, read_folder
 
 
 class Collect(ExchangeCollect):
@@ -15,5 +16,12 @@ class Collect(ExchangeCollect):
         files, notes, _ = read_folder(course, Path(src))
         for note in notes:
             self.log.warning("%s: %s", Path(src).name, note)
-        write_tree(dest, files, 0o664 if self.coursedir.groupshared else 0o644)
-        course.share_with_group(Path(dest))
+        unwanted = ignore_patterns(
+            include=self.coursedir.include, max_file_size=self.coursedir.max_file_size, log=self.log
+        )
+        wanted = {
+            path: content
+            for path, content in files.items()
+            if path in STAMPS or not unwanted(Path(src, path).parent, [Path(path).name])
+        }
+        replace_folder(course, Path(dest), wanted, 0o664 if self.coursedir.groupshared else 0o644)

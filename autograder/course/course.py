@@ -8,17 +8,20 @@ import os
 import re
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.engine import make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from traitlets import TraitError
 from traitlets.config import Config, LoggingConfigurable
 
 from autograder.course.settings import Autograder
@@ -48,15 +51,40 @@ class Course(LoggingConfigurable):
         app.load_cwd_config = root is None
         try:
             app.initialize([*where, *options])
-            return cls(app.coursedir, app.config)
+            course = cls(app.coursedir, app.config)
         except Exception as error:
-            raise UserError(
-                f"nbgrader_config.py failed to load: {type(error).__name__}: {error}"
-            ) from error
+            raise _bad_config(error) from error
+        except SystemExit as error:  # traitlets exits on a value of the wrong type
+            raise _bad_config(error.__context__ or error) from error
+        if str(course.root) not in sys.path:
+            sys.path.append(str(course.root))  # for the course's own plugins
+        if database := course.database_file():
+            _, mark, query = course.directory.db_url.partition("?")
+            course.directory.db_url = f"sqlite:///{database}{mark}{query}"
+        return course
+
+    def configured(self, kind: Any, **arguments: Any) -> Any:
+        """An instance of one of nbgrader's classes, with the course's settings."""
+        try:
+            return kind(parent=self, **arguments)
+        except (TraitError, ImportError) as error:
+            raise _bad_config(error) from error
 
     def converter_settings(self) -> Any:
         """nbgrader's `Autograde`, for the settings that it reads."""
-        return Autograde(coursedir=self.directory, parent=self)
+        return self.configured(Autograde, coursedir=self.directory)
+
+    def database_file(self) -> Path | None:
+        """None unless it is SQLite. As in nbgrader, a relative path starts at the course folder."""
+        try:
+            url = make_url(self.directory.db_url)
+            url.get_dialect().import_dbapi()
+        except (ArgumentError, ImportError) as error:
+            raise UserError(
+                f"The gradebook's URL cannot be used. {error}. An example: sqlite:///gradebook.db"
+            ) from None
+        is_file = url.get_backend_name() == "sqlite" and "uri" not in url.query
+        return self.root / url.database if is_file and url.database else None
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is one of STEPS."""
@@ -93,7 +121,8 @@ class Course(LoggingConfigurable):
             above = [path for path in folder.parents if self.root in path.parents]
             for path in (*above, folder, *filter(Path.is_dir, folder.rglob("*"))):
                 if (mode := path.stat().st_mode) & GROUP_SHARED != GROUP_SHARED:
-                    path.chmod(mode | GROUP_SHARED)
+                    with suppress(PermissionError):  # a colleague's folder
+                        path.chmod(mode | GROUP_SHARED)
 
     def students_in(self, step: str, assignment: str) -> list[str]:
         """The students who have a folder for the assignment at this step."""
@@ -114,20 +143,42 @@ class Course(LoggingConfigurable):
         """nbgrader's own `Gradebook`, made if the course has none."""
         put_scripts_on_path()
         try:
+            if (database := self.database_file()) and not database.exists():
+                self._create(database)
             with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
                 if gradebook.engine.name == "sqlite":
                     event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
                 yield gradebook
-        except DBAPIError as error:
+        except (DBAPIError, InvalidEntry) as error:
             raise UserError(
-                f"The gradebook could not be read or written: {error.orig}. Nothing that was "
-                "saved is lost; mend the cause and run the command again."
+                f"The gradebook could not be read or written: {getattr(error, 'orig', error)}. "
+                "Nothing that was saved is lost; mend the cause and run the command again."
             ) from error
+
+    def _create(self, database: Path) -> None:
+        """Whole or not at all: nbgrader never finishes a gradebook that it left half made."""
+        if not database.parent.is_dir():
+            raise UserError(f"There is no folder {database.parent} for the gradebook.")
+        with tempfile.TemporaryDirectory(prefix=f"{database.name}.", dir=database.parent) as folder:
+            made = Path(folder, "new")
+            Gradebook(f"sqlite:///{made}", self.directory.course_id).close()
+            self._share_file(made)
+            try:
+                database.hardlink_to(made)  # unlike a rename, it spares one made meanwhile
+            except OSError:
+                if not database.exists():
+                    made.rename(database)
+
+    def _share_file(self, path: Path) -> None:
+        if self.directory.groupshared:
+            with suppress(PermissionError):
+                path.chmod(path.stat().st_mode | 0o660)
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """One writer at a time. The system frees the lock however its holder ends."""
         with (self.root / ".autograder.lock").open("a") as lock:
+            self._share_file(Path(lock.name))
             try:
                 fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError:
@@ -141,6 +192,10 @@ def put_scripts_on_path() -> None:
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.get_exec_path():
         os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+
+
+def _bad_config(error: BaseException) -> UserError:
+    return UserError(f"nbgrader_config.py failed to load: {type(error).__name__}: {error}")
 
 
 def _wait_for_other_writers(connection: Any, *_: object) -> None:

@@ -1,6 +1,9 @@
 """What nbgrader_config.py names, so that stock commands and formgrader go through this engine."""
 
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,18 +11,28 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import Exporter
 from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import find_all_files
 
 from autograder.course.course import Course
-from autograder.course.masters import apply, release_steps
+from autograder.course.masters import RELEASE_HOOK, apply, release_steps
 from autograder.course.release import vet
 from autograder.course.session import grade_assignment
-from autograder.course.standings import standings
+from autograder.course.source_cells import current_masters
 from autograder.errors import UserError
 from autograder.grading.pool import grade_locally
-from autograder.reports.feedback_page import feedback_page
+from autograder.reports.feedback import write_feedback
 from autograder.sandbox.launch import WarmParent
 
-_warm_parents: weakref.WeakKeyDictionary[Any, WarmParent] = weakref.WeakKeyDictionary()
+
+@dataclass
+class _Memory:
+    """nbgrader makes its grading steps anew for each notebook, so this goes with the converter."""
+
+    parent: WarmParent | None = None
+    unwritten: dict[Path, str] = field(default_factory=dict)  # graded notebooks
+
+
+_memories: weakref.WeakKeyDictionary[Any, _Memory] = weakref.WeakKeyDictionary()
 
 
 def _converter(step: Any) -> Any:
@@ -32,13 +45,18 @@ def _course(step: Any) -> Course:
     return Course(converter.coursedir, converter.config)
 
 
-def _warm_parent(step: Any) -> WarmParent:
-    """One for each converter, which lasts for a command or a press of a button."""
-    converter = _converter(step)
-    if converter not in _warm_parents:
-        _warm_parents[converter] = WarmParent()
-        weakref.finalize(converter, _warm_parents[converter].close)
-    return _warm_parents[converter]
+@contextmanager
+def _warm_parent(converter: Any) -> Iterator[WarmParent]:
+    """A class shares one. A press of formgrader's button leaves none running in the server."""
+    memory = _memories[converter]
+    if len(converter.assignments) == 1:
+        with WarmParent() as parent:
+            yield parent
+        return
+    if memory.parent is None:
+        memory.parent = WarmParent()
+        weakref.finalize(converter, memory.parent.close)
+    yield memory.parent
 
 
 class Release(NbGraderPreprocessor):
@@ -51,47 +69,65 @@ class Release(NbGraderPreprocessor):
         if self.vetted != assignment:
             with WarmParent() as parent:
                 vet(course, assignment, parent)
+            if not _converter(self).no_database:
+                with course.exclusively(), course.gradebook() as gradebook:
+                    current_masters(course, gradebook, assignment)
             self.vetted = assignment
-        for step in release_steps(course, [f"{__name__}.Release"]):
+        for step in release_steps(course, [RELEASE_HOOK]):
             nb, resources = apply(step, course, nb, resources)
         return nb, resources
 
 
 class Grade(NbGraderPreprocessor):
-    """Grades the notebook from `submitted/`, and hands nbgrader the result to write."""
+    """Grades a student's notebooks together, and hands them to nbgrader one by one to write."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course, facts = _course(self), resources["nbgrader"]
-        assignment, student, notebook = facts["assignment"], facts["student"], facts["notebook"]
-        scheduler = partial(grade_locally, _warm_parent(self), 1)
-        outcome = grade_assignment(
-            course, assignment, scheduler, students=[student], notebook=notebook, force=True
-        )
+        assignment, student = facts["assignment"], facts["student"]
+        memory = _memories.setdefault(_converter(self), _Memory())
+        folder = course.path("autograded", assignment, student)
+        path = folder / f"{facts['notebook']}.ipynb"
+        if path not in memory.unwritten:
+            paths = [folder / f"{name}.ipynb" for name in self._grade(course, assignment, student)]
+            memory.unwritten = {each: each.read_text() for each in paths}
+            for each in paths:
+                each.chmod(0o600)  # nbgrader writes it again, and then sets its permissions
+        return nbformat.reads(memory.unwritten.pop(path), 4), resources
+
+    def _grade(self, course: Course, assignment: str, student: str) -> list[str]:
+        with _warm_parent(_converter(self)) as parent:
+            outcome = grade_assignment(
+                course,
+                assignment,
+                partial(grade_locally, parent, 1),
+                students=[student],
+                notebook=course.directory.notebook_id,
+                force=True,
+            )
         for result in outcome.graded[student]:
             for line in dict.fromkeys(result.repairs + result.flags):
                 self.log.warning("%s: %s", student, line)
         if outcome.faults:
             raise UserError(" ".join(outcome.faults))
-        path = course.path("autograded", assignment, student) / f"{notebook}.ipynb"
-        graded = nbformat.read(path, 4)
-        _make_writable(path.parent)
-        return graded, resources
-
-
-def _make_writable(folder: Path) -> None:
-    """nbgrader has yet to write the notebooks, and then sets their permissions itself."""
-    for path in folder.glob("*.ipynb"):
-        path.chmod(0o600)
+        return [result.name for result in outcome.graded[student]]
 
 
 class Feedback(Exporter):
-    """Writes the same page as `autograder feedback`."""
+    """Writes the same pages as `autograder feedback`, and leaves nothing else beside them."""
 
     def _file_extension_default(self) -> str:
         return ".html"
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **_: Any) -> tuple[Any, Any]:
-        facts = resources["nbgrader"]
-        (standing,) = standings(_course(self), facts["assignment"], facts["student"])
-        page = feedback_page(nb, standing, facts["notebook"], facts["assignment"])
-        return page, resources | {"output_extension": self.file_extension}
+        course, facts = _course(self), resources["nbgrader"]
+        graded, folder = (
+            course.path(step, facts["assignment"], facts["student"])
+            for step in ("autograded", "feedback")
+        )
+        # nbgrader has copied the files that the student's code wrote, which may hold hidden tests.
+        for path in find_all_files(str(graded)):
+            (folder / Path(path).relative_to(graded)).unlink(missing_ok=True)
+        write_feedback(course, facts["assignment"], facts["student"])
+        page = folder / f"{facts['notebook']}.html"
+        page.chmod(0o600)  # as in Grade
+        return page.read_bytes().decode(), resources | {"output_extension": self.file_extension}

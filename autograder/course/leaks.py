@@ -1,9 +1,8 @@
 """Looks for anything hidden that would reach `release/`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from autograder.grading.master import MasterCell
 from autograder.grading.rubrics import PACKAGE
 from autograder.grading.submission import Plan
 
@@ -15,33 +14,37 @@ HIDDEN_IMPORT = re.compile(rf"^\s*(?:from|import) (?:{PACKAGE}|autograder\.rubri
 TELLING_LENGTH, TELLING_SHARE = 25, 0.5
 
 
-def leaks(plan: Plan, files: dict[str, bytes]) -> Iterator[str]:
-    """`files` are those that nbgrader would copy beside the notebooks."""
+def leaks(
+    plan: Plan, files: dict[str, bytes], regions: Sequence[tuple[str, str]] = ()
+) -> Iterator[str]:
+    """`files` would be copied beside the notebooks. `regions` are the course's delimiters."""
+    # A model of a file that students edit rightly shares most of its lines with their copy.
+    models = f"{PACKAGE}/{plan.assignment}/"
     secrets = {
         path: lines
         for path, content in plan.solutions.items()
         if (lines := _telling_lines(content.decode(errors="replace")))
+        and path.removeprefix(models) not in files.keys() - plan.files.keys()
     }
+    copies = {content: path for path, content in plan.solutions.items() if b"def " in content}
     for master in plan.masters:
         for number, cell in enumerate(master.cells, start=1):
             where = f"{master.name}.ipynb, {cell.name or f'cell {number}'},"
-            if _has_unopened_region(cell):
+            if any(cell.model.count(end) > cell.model.count(begin) for begin, end in regions):
                 yield f"{where} ends a hidden region that it never begins."
-            elif reason := _reason(cell.released, {}):
+            elif reason := _reason(cell.released, {}, ()):
                 yield f"{where} {reason}"
     for path, content in files.items():
-        if reason := _reason(content.decode(errors="replace"), secrets):
+        if content in copies:
+            yield f"{path} would be copied to students, and is the same as {copies[content]}."
+        elif reason := _reason(content.decode(errors="replace"), secrets, regions):
             yield f"{path} would be copied to students, and {reason}"
 
 
-def _has_unopened_region(cell: MasterCell) -> bool:
-    return any(
-        cell.model.count(f"END {region}") > cell.model.count(f"BEGIN {region}")
-        for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
-    )
-
-
-def _reason(text: str, secrets: dict[str, set[str]]) -> str:
+def _reason(text: str, secrets: dict[str, set[str]], regions: Sequence[tuple[str, str]]) -> str:
+    for begin, end in regions:
+        if end in text.partition(begin)[2]:
+            return f"holds a region that nbgrader would not remove ({begin!r})."
     if marker := MARKER.search(text):
         return f"holds a region that nbgrader would not remove ({marker[0]!r})."
     if HIDDEN_IMPORT.search(text):

@@ -5,7 +5,7 @@ run is never overwritten.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -25,6 +25,8 @@ class Entry:
     timestamp: datetime | None
     fingerprint: str
     results: list[NotebookResult]
+    # Notebooks that stock nbgrader graded last, and whose answers are still the same.
+    as_stock_saw: set[str] = field(default_factory=set)
 
 
 class Ledger:
@@ -101,16 +103,19 @@ class Ledger:
             ]
             self._rows(model, ("notebook_id", "cell_id"), pairs)
 
-        times, results = [], []
+        times, results, same = [], [], set()
         for entry in entries:
             submission = submissions[entry.student, self.assignment_id]
             times.append({"id": submission, "timestamp": entry.timestamp})
             for result in entry.results:
                 # A result with a fault of the grader's is never up to date.
                 mark = "" if result.faults else entry.fingerprint
-                results.append((notebooks[submission, self._notebooks[result.name]], mark, result))
+                row = notebooks[submission, self._notebooks[result.name]]
+                results.append((row, mark, result))
+                if result.name in entry.as_stock_saw:
+                    same.add(row)
         self._execute(update(api.SubmittedAssignment), times)
-        self._set_marks({row: result for row, _, result in results})
+        self._set_marks({row: result for row, _, result in results}, same)
         records.store(self.gradebook, records.results, results)
 
     def _rows(
@@ -127,18 +132,16 @@ class Ledger:
         self._many(insert(table), rows)
         return ids | new
 
-    def _set_marks(self, results: dict[str, NotebookResult]) -> None:
+    def _set_marks(self, results: dict[str, NotebookResult], same: set[str]) -> None:
         earlier = records.load_results(self.gradebook, api.SubmittedNotebook.id.in_(results))
         grades, comments = [], []
         for row, result in results.items():
-            before = {
-                m.name: (m.digest, m.score) for m in earlier.get(row, NotebookResult("")).marks
-            }
+            before = {m.name: m.digest for m in earlier.get(row, NotebookResult("")).marks}
             for mark in result.marks:
                 grades.append(
                     {"row": row, "cell": self._graded[result.name][mark.name], "score": mark.score}
                     | {"waits": mark.score is None}
-                    | {"changed": before.get(mark.name) != (mark.digest, mark.score)}
+                    | {"changed": row not in same and before.get(mark.name) != mark.digest}
                 )
             for name, cell in self._commented[result.name].items():
                 text = NO_RESPONSE if name in result.untouched else None
@@ -147,10 +150,14 @@ class Ledger:
         queued = case(
             (grade.c.manual_score.is_(None), bindparam("waits", type_=Boolean)),
             (bindparam("changed", type_=Boolean), True),
+            (grade.c.auto_score.is_distinct_from(bindparam("score")), True),
             else_=grade.c.needs_manual_grade,
         )
         self._many(
-            _one_cell(grade).values(auto_score=bindparam("score"), needs_manual_grade=queued),
+            # In this order, since MySQL lets each assignment see those before it.
+            _one_cell(grade).ordered_values(
+                (grade.c.needs_manual_grade, queued), (grade.c.auto_score, bindparam("score"))
+            ),
             grades,
         )
         self._many(_one_cell(comment).values(auto_comment=bindparam("text")), comments)

@@ -34,11 +34,15 @@ class Prepared:
 def release_steps(course: Course, listed: Sequence[Any] = ()) -> list[Any]:
     """The course's GenerateAssignment.preprocessors, with nbgrader's own for our hook."""
     stock = GenerateAssignment.class_traits()["preprocessors"].default()
-    configured = (
-        listed or GenerateAssignment(coursedir=course.directory, parent=course).preprocessors
-    )
+    generator = course.configured(GenerateAssignment, coursedir=course.directory)
+    configured = listed or generator.preprocessors
     steps = [step for each in configured for step in (stock if each == RELEASE_HOOK else [each])]
-    return [import_item(step) if isinstance(step, str) else step for step in steps]
+    try:
+        return [import_item(step) if isinstance(step, str) else step for step in steps]
+    except ImportError as error:
+        raise UserError(
+            f"A step in GenerateAssignment.preprocessors is missing: {error}"
+        ) from error
 
 
 def source_notebooks(course: Course, assignment: str) -> list[Path]:

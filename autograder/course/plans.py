@@ -12,7 +12,6 @@ from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from nbgrader import utils
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute
-from sqlalchemy.engine import make_url
 
 from autograder.course.course import STEPS, Course
 from autograder.course.enrolment import aliases
@@ -33,14 +32,14 @@ def make_plan(
     confined: bool,
     known_as: Mapping[str, frozenset[str]] | None = None,
 ) -> Plan:
-    settings, execute = course.settings, Execute(parent=course)
+    settings, execute = course.settings, course.configured(Execute)
     has_timeout = execute.timeout is not None and execute.timeout > 0
-    kept = course.converter_settings().exclude_overwriting
+    kept = students_own_files(course, assignment)
     files = source_files(course, assignment)
     return Plan(
         assignment,
         masters,
-        files={path: files[path] for path in files if path not in kept.get(assignment, [])},
+        files={path: files[path] for path in files if path not in kept},
         solutions=solution_files(course),
         home=str(course.root),
         kernels={
@@ -66,6 +65,12 @@ def make_plan(
     )
 
 
+def students_own_files(course: Course, assignment: str) -> set[str]:
+    """Those of the source's files that students edit, and that are not put back for grading."""
+    listed = course.converter_settings().exclude_overwriting.get(assignment, [])
+    return {str(Path(path)) for path in listed}
+
+
 def source_files(course: Course, assignment: str) -> dict[str, bytes]:
     """What nbgrader copies beside the notebooks."""
     folder = course.path("source", assignment)
@@ -76,6 +81,12 @@ def source_files(course: Course, assignment: str) -> dict[str, bytes]:
 def solution_files(course: Course) -> dict[str, bytes]:
     paths = sorted((course.root / PACKAGE).rglob("[!.]*.py"))
     return {str(path.relative_to(course.root)): path.read_bytes() for path in paths}
+
+
+def solution_data(course: Course) -> dict[str, bytes]:
+    """The other files of `solutions/`, which a rubric may read."""
+    found = utils.find_all_files(str(course.root / PACKAGE), [".*", "*.py", "__pycache__"])
+    return {str(Path(path).relative_to(course.root)): Path(path).read_bytes() for path in found}
 
 
 def known_ids(gradebook: Any, submitters: Iterable[str]) -> dict[str, frozenset[str]]:
@@ -91,12 +102,12 @@ def known_ids(gradebook: Any, submitters: Iterable[str]) -> dict[str, frozenset[
 
 
 def _secrets(course: Course) -> tuple[str, ...]:
-    exchange = Exchange(coursedir=course.directory, parent=course)
+    exchange = course.configured(Exchange, coursedir=course.directory)
     paths = [course.root, course.root / PACKAGE, Path(exchange.root), Path(exchange.cache)]
     paths += [course.root / getattr(course.directory, f"{step}_directory") for step in STEPS]
     paths += [Path.home(), Path.home() / ".local/share", Path(tempfile.gettempdir())]
-    if (url := make_url(course.directory.db_url)).get_backend_name() == "sqlite" and url.database:
-        paths += [Path(url.database + ending) for ending in ("", "-journal", "-wal")]
+    if database := course.database_file():
+        paths += [Path(f"{database}{ending}") for ending in ("", "-journal", "-wal")]
     return tuple(str(path.absolute()) for path in paths)
 
 

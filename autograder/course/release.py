@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
 from nbgrader.utils import capture_log, temp_attrs
 
 from autograder.course.course import Course
 from autograder.course.leaks import leaks
 from autograder.course.masters import prepare, release_steps, source_notebooks
-from autograder.course.plans import make_plan, source_files
+from autograder.course.plans import make_plan, source_files, students_own_files
 from autograder.course.source_cells import current_masters
 from autograder.errors import UserError
 from autograder.grading.handed_in import as_released, notebook_files, with_model_answers
 from autograder.grading.master import Role
 from autograder.grading.pool import grade_locally
 from autograder.grading.result import Mark
-from autograder.grading.rubrics import TRIPWIRE, TRIPWIRE_SIGN, load_rubrics
+from autograder.grading.rubrics import PACKAGE, TRIPWIRE, TRIPWIRE_SIGN, load_rubrics
 from autograder.grading.submission import Plan, Submission
 from autograder.sandbox.confine import obstacle
 from autograder.sandbox.launch import WarmParent
@@ -33,7 +34,13 @@ def vet(course: Course, assignment: str, parent: WarmParent) -> Plan:
     """Raises UserError, with every reason, if the assignment should not go out."""
     plan = plan_from_source(course, assignment)
     files = source_files(course, assignment)
-    problems = [*leaks(plan, files), *_missing_tripwires(plan), *_wrong_marks(plan, files, parent)]
+    models = _model_files(course, assignment)
+    if wrong_marks := list(_wrong_marks(plan, files, models, parent)):
+        wrong_marks += [
+            f"If students complete {name}, put the finished file at {PACKAGE}/{assignment}/{name}."
+            for name in sorted(students_own_files(course, assignment) - models.keys())
+        ]
+    problems = [*leaks(plan, files, _delimiters(course)), *_missing_tripwires(plan), *wrong_marks]
     if problems:
         raise UserError("\n  ".join([f"{assignment} was not released:", *problems]))
     return plan
@@ -53,6 +60,21 @@ def release(course: Course, assignment: str, parent: WarmParent) -> Path:
     return course.path("release", assignment)
 
 
+def _delimiters(course: Course) -> list[tuple[str, str]]:
+    steps = {"solution": ClearSolutions, "test": ClearHiddenTests, "mark_scheme": ClearMarkScheme}
+    return [
+        (getattr(step, f"begin_{kind}_delimeter"), getattr(step, f"end_{kind}_delimeter"))
+        for kind, step in zip(steps, map(course.configured, steps.values()), strict=True)
+    ]
+
+
+def _model_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """The instructor's versions of the files that students edit."""
+    folder = course.root / PACKAGE / assignment
+    names = students_own_files(course, assignment)
+    return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+
+
 def _missing_tripwires(plan: Plan) -> Iterator[str]:
     rubrics = load_rubrics(plan)
     for cell in (cell for master in plan.masters for cell in master.cells):
@@ -60,11 +82,13 @@ def _missing_tripwires(plan: Plan) -> Iterator[str]:
             yield f"{cell.name} has a rubric, so it must begin with these lines:\n{TRIPWIRE}"
 
 
-def _wrong_marks(plan: Plan, files: dict[str, bytes], parent: WarmParent) -> Iterator[str]:
+def _wrong_marks(
+    plan: Plan, files: dict[str, bytes], model_files: dict[str, bytes], parent: WarmParent
+) -> Iterator[str]:
     # The nameless student owns the blank id that both notebooks hold.
     submissions = [
-        Submission("", files | notebook_files(plan.masters, text_of))
-        for text_of in (with_model_answers, as_released)
+        Submission("", files | model_files | notebook_files(plan.masters, with_model_answers)),
+        Submission("", files | notebook_files(plan.masters, as_released)),
     ]
     model, blank = grade_locally(parent, 1, plan, submissions, len(submissions))
     for master, full, empty in zip(plan.masters, model.results, blank.results, strict=True):

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Any
 
+from nbgrader.preprocessors import Execute
+
 from autograder.course.course import Course
 from autograder.course.fingerprints import fingerprint, fingerprint_of_files
 from autograder.course.ledger import Entry, Ledger
-from autograder.course.penalties import assign_penalties
-from autograder.course.plans import known_ids, make_plan
+from autograder.course.penalties import Penalties
+from autograder.course.plans import known_ids, make_plan, solution_data
 from autograder.course.publish import Publisher
 from autograder.course.source_cells import current_masters
 from autograder.course.standings import roster
@@ -60,6 +62,11 @@ def grade_assignment(
     progress: Progress = lambda results, _: results,
 ) -> Outcome:
     """`students` defaults to all who submitted. `notebook` is a name or a glob."""
+    if not course.configured(Execute).enabled:
+        raise UserError(
+            "Only a test that has run can earn points, so nothing is graded with --no-execute or "
+            "Execute.enabled = False. Grade without it."
+        )
     with course.exclusively(), course.gradebook() as gradebook:
         submitters = course.students_in("submitted", assignment)
         masters = current_masters(course, gradebook, assignment)
@@ -75,14 +82,16 @@ class _Session:
     def __init__(self, course: Course, gradebook: Any, plan: Plan, notebooks: tuple[str, ...]):
         self.course, self.gradebook, self.plan, self.notebooks = course, gradebook, plan, notebooks
         self.ledger = Ledger(gradebook, plan.assignment)
+        self.penalties = Penalties(course, gradebook, plan.assignment)
         self.publisher = Publisher(course, plan)
         self.outcome = Outcome()
         solutions = {path: plan.solutions[path] for path in load_rubrics(plan).files}
+        solutions |= solution_data(course) if solutions else {}
         policy = plan.policy
         self._plan_fingerprint = fingerprint(
             version("autograder"),
             [
-                [(c.role, c.name, c.points, c.graded) for c in master.cells]
+                [(c.kind, c.role, c.name, c.points, c.graded, c.model) for c in master.cells]
                 for master in plan.masters
             ],
             *map(fingerprint_of_files, (plan.files, solutions)),
@@ -91,6 +100,7 @@ class _Session:
         )
         self._in_flight: dict[str, Submitted] = {}
         self._pending: list[Entry] = []
+        self._adopted: set[str] = set()  # students whom only stock nbgrader has graded
 
     def run(
         self, students: Collection[str], scheduler: Scheduler, force: bool, progress: Progress
@@ -98,13 +108,15 @@ class _Session:
         students = self._admitted(students)
         known, before = self.ledger.fingerprints(), self.ledger.totals()
         stale = [each for each in students if force or not self._is_current(each, known)]
+        if not force:
+            self._adopted = set(before) - {student for student, _ in known}
         self.outcome.unchanged = len(students) - len(stale)
         self.gradebook.db.commit()
         if stale:
             results = scheduler(self.plan, map(self._submission, stale), len(stale))
             with closing(results):
                 self._record_all(progress(results, len(stale)))
-        assign_penalties(self.course, self.gradebook, self.plan.assignment, students)
+        self.penalties.assign(students)
         self.gradebook.db.commit()
         after = self.ledger.totals()
         self.outcome.totals = {each: after[each] for each in students if each in after}
@@ -125,13 +137,13 @@ class _Session:
         return [student for student in students if student in enrolled]
 
     def _is_current(self, student: str, known: dict[tuple[str, str], str]) -> bool:
-        folder = self.course.path("autograded", self.plan.assignment, student)
-        if not all(
-            (student, n) in known and (folder / f"{n}.ipynb").exists() for n in self.notebooks
-        ):
+        if not all((student, name) in known for name in self.notebooks):
             return False
         now = self._fingerprint(read_submitted(self.course, self.plan.assignment, student))
-        return all(known[student, name] == now for name in self.notebooks)
+        return all(
+            known[student, name] == now and self.publisher.is_from(now, student, name)
+            for name in self.notebooks
+        )
 
     def _fingerprint(self, submitted: Submitted) -> str:
         return fingerprint(self._plan_fingerprint, submitted.fingerprint)
@@ -160,16 +172,16 @@ class _Session:
         timestamp = submitted.timestamp()
         graded.results[0].repairs[:0] = submitted.notes
         graded.results[0].flags[:0] = submitted.flags
-        self.publisher.publish(graded, submitted.files)
-        self._pending.append(
-            Entry(graded.student, timestamp, self._fingerprint(submitted), graded.results)
-        )
+        entry = Entry(graded.student, timestamp, self._fingerprint(submitted), graded.results)
+        if graded.student in self._adopted:
+            entry.as_stock_saw = self.publisher.as_stock_saw(graded)
+        self.publisher.publish(graded, submitted.files, entry.fingerprint)
+        self._pending.append(entry)
         self.outcome.graded[graded.student] = [replace(each, marks=[]) for each in graded.results]
 
     def _commit(self) -> None:
         entries, self._pending = self._pending, []
         if entries:
             self.ledger.write(entries)
-            students = [entry.student for entry in entries]
-            assign_penalties(self.course, self.gradebook, self.plan.assignment, students)
+            self.penalties.assign([entry.student for entry in entries])
             self.gradebook.db.commit()

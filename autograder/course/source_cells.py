@@ -1,24 +1,29 @@
 """Keeps the gradebook's copy of each source notebook in step with `source/`."""
 
-from pathlib import Path
+import json
+from importlib.metadata import version
 from typing import Any
 
 import nbformat
 from nbgrader import api
 from nbgrader.preprocessors import IncludeHeaderFooter, SaveCells
 from sqlalchemy import select
+from traitlets.config.loader import LazyConfigValue
 
 from autograder.course import records
 from autograder.course.course import Course
-from autograder.course.fingerprints import fingerprint
-from autograder.course.masters import Prepared, apply, prepare, resources_for, source_notebooks
+from autograder.course.fingerprints import fingerprint, fingerprint_of_files
+from autograder.course.masters import (
+    Prepared,
+    apply,
+    prepare,
+    release_steps,
+    resources_for,
+    source_notebooks,
+)
+from autograder.course.plans import source_files
 from autograder.errors import UserError
 from autograder.grading.master import Master, Role
-
-RELEASE_SETTINGS = (
-    *("ClearHiddenTests", "ClearMarkScheme", "ClearSolutions", "IncludeHeaderFooter"),
-    *("InstantiateTests", "LockCells"),
-)
 
 
 def current_masters(course: Course, gradebook: Any, assignment: str) -> tuple[Master, ...]:
@@ -26,8 +31,10 @@ def current_masters(course: Course, gradebook: Any, assignment: str) -> tuple[Ma
     records.create_tables(gradebook)
     gradebook.update_or_create_assignment(assignment)
     shared = _shared_inputs(course, assignment)
+    paths = source_notebooks(course, assignment)
+    _forget_other_notebooks(gradebook, assignment, {path.stem for path in paths})
     masters = []
-    for path in source_notebooks(course, assignment):
+    for path in paths:
         mark = fingerprint(shared, path.read_bytes())
         stored = records.load(gradebook, records.masters, records.masters.c.fingerprint == mark)
         known = stored.get(_notebook_id(gradebook, assignment, path.stem))
@@ -43,22 +50,36 @@ def current_masters(course: Course, gradebook: Any, assignment: str) -> tuple[Ma
     return tuple(masters)
 
 
+def _forget_other_notebooks(gradebook: Any, assignment: str, names: set[str]) -> None:
+    for notebook in list(gradebook.find_assignment(assignment).notebooks):
+        if notebook.name not in names:
+            if notebook.num_submissions:
+                raise UserError(
+                    f"{assignment} has lost {notebook.name}.ipynb, which graded work refers to. "
+                    "Put it back; to drop its questions, give them 0 points."
+                )
+            gradebook.remove_notebook(notebook.name, assignment)
+
+
 def _shared_inputs(course: Course, assignment: str) -> str:
-    frame = IncludeHeaderFooter(parent=course)
+    """All else that decides what release makes of a notebook. AUTOTEST reads modules and data."""
+    frame = course.configured(IncludeHeaderFooter)
     paths = [course.root / name for name in (frame.header, frame.footer, "autotests.yml") if name]
-    paths += sorted(filter(_is_input, course.path("source", assignment).rglob("*")))
-    settings = [
-        (section, name, value)
-        for section in RELEASE_SETTINGS
-        for name, value in sorted(course.config[section].items())
-        if isinstance(value, str | bool) or name == "code_stub"
+    sections = [
+        kind.__name__ for step in release_steps(course) for kind in getattr(step, "__mro__", ())
     ]
-    return fingerprint(settings, *(path.read_bytes() for path in paths if path.is_file()))
+    settings = [(name, course.config.get(name, {})) for name in sections]
+    return fingerprint(
+        version("autograder"),
+        json.dumps(settings, sort_keys=True, default=_described),
+        fingerprint_of_files(source_files(course, assignment)),
+        *(path.read_bytes() for path in paths if path.is_file()),
+    )
 
 
-def _is_input(path: Path) -> bool:
-    """AUTOTEST's results may depend on the assignment's modules and data."""
-    return path.suffix not in (".ipynb", ".pyc")
+def _described(setting: object) -> object:
+    """For what JSON cannot hold. A lazy value is what `c.Class.name.update(...)` leaves."""
+    return setting.to_dict() if isinstance(setting, LazyConfigValue) else type(setting).__name__
 
 
 def _notebook_id(gradebook: Any, assignment: str, name: str) -> str:
@@ -99,18 +120,25 @@ def _make_room(gradebook: Any, assignment: str, master: Master) -> None:
     saved = gradebook.find_notebook(master.name, assignment)
     if not saved.num_submissions:
         return
-    for kind, roles, fields in (
-        ("source", set(Role) - {Role.PLAIN}, {"cell_type": "code"}),
+    kinds: tuple[tuple[str, set[Role], dict[str, object]], ...] = (
         ("grade", {Role.TEST, Role.MANUAL}, {"cell_type": "code", "max_score": 0}),
         ("task", {Role.TASK}, {"cell_type": "code", "max_score": 0}),
         ("solution", {Role.ANSWER, Role.MANUAL}, {}),
-    ):
+        ("source", set(Role) - {Role.PLAIN}, {"cell_type": "code"}),
+    )
+    added = []
+    for kind, roles, fields in kinds:
         old = {cell.name for cell in getattr(saved, f"{kind}_cells")}
         new = {cell.name for cell in master.cells if cell.role in roles}
-        if gone := old - new:
+        if (gone := old - new) and kind != "source":
             raise UserError(
                 f"{master.name}.ipynb has lost or changed the kind of {', '.join(sorted(gone))}, "
                 "which graded work refers to. Put it back; to drop a question, give it 0 points."
             )
-        for name in new - old:
-            getattr(gradebook, f"add_{kind}_cell")(name, master.name, assignment, **fields)
+        added += [(kind, name, fields) for name in new - old]
+    # No mark refers to a read-only cell, so one may go.
+    for cell in saved.source_cells:
+        if cell.name not in {each.name for each in master.cells}:
+            gradebook.db.delete(cell)
+    for kind, name, fields in added:
+        getattr(gradebook, f"add_{kind}_cell")(name, master.name, assignment, **fields)

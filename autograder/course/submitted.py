@@ -17,6 +17,7 @@ from autograder.grading.submission import LATE_WITHOUT_TIME, SECRET, TIMESTAMP
 from autograder.sandbox.files import MAX_DEPTH, MAX_FILES, Tree, read_tree
 
 SHOWN_OMISSIONS = 5
+STAMPS = (TIMESTAMP, SECRET)
 
 
 @dataclass
@@ -65,12 +66,17 @@ def read_folder(course: Course, folder: Path) -> tuple[dict[str, bytes], list[st
     flags = []
     try:
         ignored = _matcher(tuple(course.directory.ignore))
-        tree = read_tree(folder, most * MEGABYTE, ignored.match, follow_root=False)
+        tree = read_tree(
+            folder,
+            most * MEGABYTE,
+            lambda name: name not in STAMPS and ignored.match(name),
+            follow_root=False,
+        )
     except OSError as error:
         reason = "it is a link" if folder.is_symlink() else error.strerror
         tree, flags = Tree(), [f"The submission's folder was not read: {reason}."]
     if tree.is_too_large:
-        tree = read_tree(folder, MEGABYTE, lambda name: name not in (TIMESTAMP, SECRET))
+        tree = read_tree(folder, MEGABYTE, lambda name: name not in STAMPS)
         flags = [
             f"The submission was not graded: it is over the limit of {most:g} MB, "
             f"{MAX_FILES} files or {MAX_DEPTH} levels of folders."

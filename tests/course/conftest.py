@@ -1,0 +1,1 @@
+from tests.course.support import command  # noqa: F401

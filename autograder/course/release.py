@@ -34,7 +34,7 @@ def vet(course: Course, assignment: str, parent: WarmParent) -> Plan:
     """Raises UserError, with every reason, if the assignment should not go out."""
     plan = plan_from_source(course, assignment)
     files = source_files(course, assignment)
-    models = _model_files(course, assignment)
+    models = instructors_files(course, assignment)
     if wrong_marks := list(_wrong_marks(plan, files, models, parent)):
         wrong_marks += [
             f"If students complete {name}, put the finished file at {PACKAGE}/{assignment}/{name}."
@@ -68,7 +68,7 @@ def _delimiters(course: Course) -> list[tuple[str, str]]:
     ]
 
 
-def _model_files(course: Course, assignment: str) -> dict[str, bytes]:
+def instructors_files(course: Course, assignment: str) -> dict[str, bytes]:
     """The instructor's versions of the files that students edit."""
     folder = course.root / PACKAGE / assignment
     names = students_own_files(course, assignment)
@@ -96,18 +96,9 @@ def _wrong_marks(
         yield from full.faults + empty.faults
         for mark in full.marks:
             if mark.name in tests and mark.score != mark.points:
-                yield f"The model answer {_earns(mark)}. {_why(mark) or ' '.join(full.flags)}"
+                yield f"The model answer {_earns(mark)}. {mark.shortfall or ' '.join(full.flags)}"
         yield from (f"A blank notebook {_earns(mark)}." for mark in empty.marks if mark.score)
 
 
 def _earns(mark: Mark) -> str:
     return f"earns {mark.score or 0:g} of {mark.points:g} in {mark.name}"
-
-
-def _why(mark: Mark) -> str:
-    if not mark.failures:
-        return " ".join(mark.hints)
-    failure = mark.failures[0]
-    if failure.expected:
-        return f"{failure.call or 'It'} gave {failure.got}; expected {failure.expected}."
-    return failure.got.rpartition("\n")[2]

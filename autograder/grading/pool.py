@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from autograder.grading.grade import grade_submission
 from autograder.grading.rubrics import load_rubrics
@@ -21,7 +21,9 @@ from autograder.sandbox.proof import prove
 
 # Takes the plan, the submissions and their number; gives the results in any order.
 Scheduler = Callable[[Plan, Iterable[Submission], int], Generator[Graded, None, None]]
-_in_this_worker: list[Callable[[Submission], Graded]] = []
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+_in_this_worker: list[Callable[[Any], Any]] = []
 
 
 def open_sandboxes(parent: WarmParent, plan: Plan) -> Sandboxes:
@@ -55,12 +57,17 @@ def grade_locally(
             return
     # Forked, so that each worker inherits the solved rubrics and the warm parent.
     grade = partial(grade_submission, plan, rubrics, Sandboxes(parent, plan.policy))
+    yield from in_forks(grade, submissions, jobs)
+
+
+def in_forks(work: Callable[[Task], Done], tasks: Iterable[Task], jobs: int) -> Iterator[Done]:
+    """Tasks are handed out in order, and their results come as they are finished."""
     fork = multiprocessing.get_context("fork")
     gc.freeze()
-    pool = ProcessPoolExecutor(jobs, fork, _become_worker, (grade, os.getpid()))
+    pool = ProcessPoolExecutor(jobs, fork, _become_worker, (work, os.getpid()))
     others = set(multiprocessing.active_children())
     try:
-        yield from as_finished(lambda each: pool.submit(_grade, each), submissions, 2 * jobs + 2)
+        yield from as_finished(lambda each: pool.submit(_work, each), tasks, 2 * jobs + 2)
     except BrokenExecutor as error:
         raise SandboxError("A grading process was killed. Run the command again.") from error
     finally:
@@ -71,10 +78,10 @@ def grade_locally(
 
 
 def as_finished(
-    submit: Callable[[Submission], "Future[Any]"], submissions: Iterable[Submission], window: int
-) -> Iterator[Graded]:
-    """Only a window of submissions is in memory at a time."""
-    waiting = iter(submissions)
+    submit: Callable[[Task], "Future[Done]"], tasks: Iterable[Task], window: int
+) -> Iterator[Done]:
+    """Only a window of tasks is in memory at a time."""
+    waiting = iter(tasks)
     running = set(map(submit, islice(waiting, window)))
     while running:
         finished, running = wait(running, return_when=FIRST_COMPLETED)
@@ -82,14 +89,19 @@ def as_finished(
         yield from (future.result() for future in finished)
 
 
-def _become_worker(grade: Callable[[Submission], Graded], grader: int) -> None:
+def end_with(grader: int) -> None:
+    """Called in a new child of that process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the grader ends its workers itself
     if linux.IS_LINUX:
         linux.prctl(linux.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     if os.getppid() != grader:
         os._exit(1)
-    _in_this_worker.append(grade)
 
 
-def _grade(submission: Submission) -> Graded:
-    return _in_this_worker[0](submission)
+def _become_worker(work: Callable[[Any], Any], grader: int) -> None:
+    end_with(grader)
+    _in_this_worker.append(work)
+
+
+def _work(task: Any) -> Any:
+    return _in_this_worker[0](task)

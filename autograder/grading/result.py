@@ -33,6 +33,16 @@ class Mark:
     signature: str = ""  # equal for unnamed wrong answers with equal results
     digest: str = ""  # of the answer, to tell when marked work has changed
 
+    @property
+    def shortfall(self) -> str:
+        """In a line for staff, why the mark is not full."""
+        if not self.failures:
+            return " ".join(self.hints)
+        failure = self.failures[0]
+        if failure.expected:
+            return f"{failure.call or 'It'} gave {failure.got}; expected {failure.expected}."
+        return failure.got.rpartition("\n")[2]
+
 
 @dataclass
 class NotebookResult:

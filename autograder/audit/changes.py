@@ -38,6 +38,7 @@ ORDER_IS_FREE = {"max", "min", "maximum", "minimum", "hypot", "logaddexp", "iscl
 # What these do is no part of a result.
 ASIDES = (ast.JoinedStr, ast.Assert, ast.Raise)
 MAGIC = re.compile(r"^([ \t]*)[%!].*", re.MULTILINE)
+Located = ast.expr | ast.arg
 Edit = tuple[int, int, str]  # from and to, in bytes, and what goes there
 
 
@@ -77,8 +78,21 @@ def changes_to(model: str, released: str) -> list[Change]:
         return []
     text, own = _Text(model), solution_lines(model, released)
     edits = sorted({edit for node in _nodes(tree) for edit in text.edits(node)})
-    changes = (text.changed(*edit) for edit in edits)
-    return [change for change in changes if change.line in own and parse(change.source)]
+    changes = [change for edit in edits if (change := text.changed(*edit)).line in own]
+    # The `def` line is given, but an answer may still take one argument for another.
+    changes[:0] = [
+        text.changed(*edit)
+        for function in functions_written(tree, own)
+        for pair in pairwise(function.args.args)
+        for edit in text.swap(*pair)
+    ]
+    return [change for change in changes if parse(change.source)]
+
+
+def functions_written(tree: ast.Module, own_lines: set[int]) -> list[ast.FunctionDef]:
+    """Those whose bodies students write."""
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+    return [each for each in functions if each.body[-1].end_lineno in own_lines]
 
 
 def _nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -123,7 +137,7 @@ class _Text:
                     yield self._start(node), self._stop(node), repr(other)
             case ast.Call(args=arguments) if _called(node) not in ORDER_IS_FREE:
                 for left, right in pairwise(arguments):
-                    yield from self._swap(left, right)
+                    yield from self.swap(left, right)
 
     def _operator(self, operator: ast.AST, start: int, stop: int) -> Iterator[Edit]:
         old, *others = OPERATORS.get(type(operator), ("",))
@@ -131,16 +145,16 @@ class _Text:
         if (at := gap.find(old.encode())) >= 0:
             yield from ((start + at, start + at + len(old), new) for new in others)
 
-    def _swap(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
+    def swap(self, left: Located, right: Located) -> Iterator[Edit]:
         cuts = self._start(left), self._stop(left), self._start(right), self._stop(right)
         first, comma, second = (self.bytes[start:stop].decode() for start, stop in pairwise(cuts))
         if first != second:
             yield cuts[0], cuts[-1], second + comma + first
 
-    def _start(self, node: ast.expr) -> int:
+    def _start(self, node: Located) -> int:
         return self._lines[node.lineno - 1] + node.col_offset
 
-    def _stop(self, node: ast.expr) -> int:
+    def _stop(self, node: Located) -> int:
         return self._lines[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0)
 
 

@@ -34,6 +34,10 @@ class Exercise:
         return sum(self.master.cells[place].points for place in self.tests)
 
     @property
+    def has_own_numbers(self) -> bool:
+        return bool(self.rubric and self.rubric.scoring.numbers)
+
+    @property
     def blank(self) -> Answers:
         return {place: self.master.cells[place].released for place in self.answers}
 
@@ -41,10 +45,9 @@ class Exercise:
         """With this code as the whole of its last answer cell."""
         return dict.fromkeys(self.answers[-1:], code)
 
-    def cells(self, answers: Answers) -> list[Cell]:
-        """From the first answer to the last test."""
-        places = range(self.start, self.tests[-1] + 1)
-        return [self.cell(place, answers) for place in places]
+    def cells(self, answers: Answers, start: int) -> list[Cell]:
+        """As far as the last test."""
+        return [self.cell(place, answers) for place in range(start, self.tests[-1] + 1)]
 
     def cell(self, place: int, answers: Answers) -> Cell:
         own = self.master.cells[place]

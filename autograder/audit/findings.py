@@ -8,6 +8,7 @@ class Findings:
     """Those of one question. Only `problems` fail the audit."""
 
     name: str
+    is_ordinary: bool = False  # scored by nbgrader's asserts, with no rubric
     shown: list[str] = field(default_factory=list)  # what was tried and held
     problems: list[str] = field(default_factory=list)  # each says what to mend
     notes: list[str] = field(default_factory=list)
@@ -16,5 +17,5 @@ class Findings:
 
     def record(self, claim: str, problems: list[str]) -> None:
         self.problems += problems
-        if claim and not problems:
+        if not problems:
             self.shown.append(claim)

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.audit.changes import parse, solution_lines
+from autograder.audit.bench import Bench, Trial
+from autograder.audit.changes import functions_written, parse, solution_lines
 from autograder.audit.exercises import Answers, Exercise
+from autograder.audit.findings import Findings
 from autograder.rubric.check import Check, Results
 from autograder.rubric.expressions import Equivalent
 from autograder.rubric.standards import show
@@ -23,7 +25,57 @@ class Guess:
     answers: Answers
 
 
-def guesses_at(exercise: Exercise) -> list[Guess]:
+def audit_guesses(bench: Bench, seconds: float, findings: Findings) -> None:
+    exercise = bench.exercise
+    findings.record("blank", _blank_problems(bench, findings))
+    if not (guesses := _guesses_at(exercise)):
+        return
+    earning = []
+    for guess in guesses:
+        with bench.branch(seconds=seconds) as run:
+            trial = bench.mark_in(run, guess.answers)
+        if trial.score and _is_forgivable(bench, guess, trial):
+            findings.notes.append(f"{guess.name} {trial.earns}.")
+        elif trial.score:
+            earning.append(f"{guess.name} {trial.earns}.")
+    if not earning and exercise.rubric and (check := exercise.rubric.scoring).is_function:
+        credits = ((name, check.mark(results).credit) for name, results in _shaped_constants(check))
+        name, credit = max(credits, key=lambda each: each[1])
+        if credit:
+            earning.append(f"{name} earns {credit * exercise.points:g} of {exercise.points:g}.")
+    findings.record("guesses", [f"{line} {_remedy(exercise)}" for line in earning])
+
+
+def _blank_problems(bench: Bench, findings: Findings) -> list[str]:
+    blank = bench.mark(bench.exercise.blank)
+    if blank.score and not (bench.exercise.rubric and bench.exercise.answers):
+        # The tests may be about an earlier answer, or about a file that students edit.
+        alone, blank = blank, bench.mark_blank_notebook()
+        if not blank.score and bench.exercise.answers:
+            findings.notes.append(f"A blank {alone.earns} when the other answers are right.")
+    return [f"A blank {blank.earns}. Each test must fail on the stub."] if blank.score else []
+
+
+def _is_forgivable(bench: Bench, guess: Guess, trial: Trial) -> bool:
+    """An ordinary test of one edge case may pass a guess, and a value may truly be 0 or 1."""
+    if not (rubric := bench.exercise.rubric):
+        return not trial.is_full
+    if rubric.scoring.is_function:
+        return False
+    return show(bench.value_of(guess.answers)) == show(bench.value_of({}))
+
+
+def _remedy(exercise: Exercise) -> str:
+    if not exercise.rubric:
+        return "Add an assert that it fails."
+    if exercise.rubric.scoring.is_function:
+        return "Give each group in `on` an input on which it is wrong."
+    return "Tighten the tolerance or the requirement, or choose other numbers."
+
+
+def _guesses_at(exercise: Exercise) -> list[Guess]:
+    if exercise.has_own_numbers or not exercise.answers:  # the variants get guesses of their own
+        return []
     if not exercise.rubric:
         return list(_at_plain_tests(exercise)) if exercise.master.is_python else []
     check, name = exercise.rubric.scoring, exercise.name
@@ -54,15 +106,14 @@ def _at_plain_tests(exercise: Exercise) -> Iterator[Guess]:
     for place in exercise.answers:
         cell = exercise.master.cells[place]
         own, tree = solution_lines(cell.model, cell.released), parse(cell.model)
-        for node in tree.body if tree else ():
-            if isinstance(node, ast.FunctionDef) and node.body[-1].lineno in own:
-                echoes = {f"An echo of `{each.arg}`": each.arg for each in node.args.args}
-                for guess, result in (_constants() | echoes).items():
-                    stub = f"def {node.name}({ast.unparse(node.args)}):\n    return {result}"
-                    yield Guess(f"{guess} from {node.name}", {place: f"{cell.model}\n{stub}"})
+        for node in functions_written(tree, own) if tree else ():
+            echoes = {f"An echo of `{each.arg}`": each.arg for each in node.args.args}
+            for guess, result in (_constants() | echoes).items():
+                stub = f"def {node.name}({ast.unparse(node.args)}):\n    return {result}"
+                yield Guess(f"{guess} from {node.name}", {place: f"{cell.model}\n{stub}"})
 
 
-def shaped_constants(check: Check) -> Iterator[tuple[str, Results]]:
+def _shaped_constants(check: Check) -> Iterator[tuple[str, Results]]:
     """The results of constant functions that have the right shape on every input."""
     right = check.imitate()
     for constant in CONSTANTS:

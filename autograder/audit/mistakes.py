@@ -1,8 +1,27 @@
 """Whether a rubric's named mistakes lose points, and are told apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from autograder.audit.findings import Findings
+from autograder.audit.model import named_seeds
+from autograder.grading.rubrics import SCORING_SEED
 from autograder.rubric.check import Check
+
+
+def audit_mistakes(checks: Mapping[int, Check], findings: Findings) -> None:
+    seeds: dict[tuple[str, str], list[int]] = {}
+    for seed, check in checks.items():
+        for confusion in confusions(check):
+            seeds.setdefault(confusion, []).append(seed)
+    problems = []
+    for (hint, outcome), where in seeds.items():
+        line = f"The mistake {quoted(hint)} {outcome} under {named_seeds(where)}"
+        if SCORING_SEED in where:
+            problems.append(f"{line}. Add an input that tells them apart.")
+        else:
+            findings.notes.append(f"{line}, though not under the one that scores.")
+    if count := len(checks[SCORING_SEED].mistakes):
+        findings.record(f"{count} mistake{'s' * (count > 1)}", problems)
 
 
 def quoted(hint: str) -> str:

@@ -1,21 +1,26 @@
 """Whether each sample answer does what its file says of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from autograder.audit.bench import Bench
+from autograder.audit.bench import Trial
+from autograder.audit.exercises import Answers, Exercise
 from autograder.audit.mistakes import quoted
 from autograder.simulation.samples import Sample, Samples
 
 
-def sample_problems(bench: Bench, samples: Samples, student: str = "") -> Iterator[str]:
-    for kind, fault_of in (("right", _fault_of_right), ("wrong", _fault_of_wrong)):
-        for number, sample in enumerate(getattr(samples, kind), 1):
-            if fault := fault_of(bench, sample, student):
-                yield f"The sample [[{bench.exercise.name}.{kind}]] number {number} {fault}"
+def sample_problems(
+    exercise: Exercise, samples: Samples, mark: Callable[[Answers, bool], Trial]
+) -> Iterator[str]:
+    """`mark` takes the answers, and whether to run the self-check."""
+    for kind, listed in (("right", samples.right), ("wrong", samples.wrong)):
+        for number, sample in enumerate(listed, 1):
+            trial = mark(exercise.answered_by(sample.code), kind == "right")
+            fault = _fault_of_right(trial) if kind == "right" else _fault_of_wrong(trial, sample)
+            if fault:
+                yield f"The sample [[{exercise.name}.{kind}]] number {number} {fault}"
 
 
-def _fault_of_right(bench: Bench, sample: Sample, student: str) -> str:
-    trial = bench.mark(bench.exercise.answered_by(sample.code), student)
+def _fault_of_right(trial: Trial) -> str:
     if not trial.is_full:
         return f"{trial.earns}. {trial.why} Mend the sample or, if it is right, the marking."
     if trial.self_check:
@@ -23,8 +28,7 @@ def _fault_of_right(bench: Bench, sample: Sample, student: str) -> str:
     return ""
 
 
-def _fault_of_wrong(bench: Bench, sample: Sample, student: str) -> str:
-    trial = bench.mark(bench.exercise.answered_by(sample.code), student)
+def _fault_of_wrong(trial: Trial, sample: Sample) -> str:
     if trial.is_full:
         return "earns full marks. Add an input on which it goes wrong."
     if trial.held:

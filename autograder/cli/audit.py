@@ -40,18 +40,21 @@ def run(arguments: Namespace) -> int:
 
 
 def _audit(course: "Course", assignment: str, parent: "WarmParent") -> bool:
+    from dataclasses import replace
+
     from autograder.audit.assignment import audit
-    from autograder.course.release import plan_from_source
-    from autograder.grading.pool import open_sandboxes
+    from autograder.course.plans import source_files
+    from autograder.course.release import instructors_files, plan_from_source
     from autograder.simulation.samples import load_samples
 
     print(assignment, flush=True)
     plan, samples = plan_from_source(course, assignment), load_samples(course.root, assignment)
+    stubs = source_files(course, assignment)
+    plan = replace(plan, files=stubs | instructors_files(course, assignment))
     found = []
-    with open_sandboxes(parent, plan) as sandboxes:
-        for findings in audit(plan, samples, sandboxes):
-            _print(findings)
-            found.append(findings)
+    for findings in audit(plan, stubs, samples, parent):
+        _print(findings)
+        found.append(findings)
     print(f"{assignment} {_summary(found)}\n")
     return not any(findings.problems for findings in found)
 
@@ -64,7 +67,8 @@ def _print(findings: "Findings") -> None:
         caught = findings.changes - len(findings.survivors)
         shown.append(f"{caught} of {plural(findings.changes, 'change')} caught")
     verdict = "FAIL" if findings.problems else "ok"
-    lines = [f"  {verdict:4} {findings.name}{': ' * bool(shown)}{', '.join(shown)}"]
+    name = findings.name + " (no rubric)" * findings.is_ordinary
+    lines = [f"  {verdict:4} {name}{': ' * bool(shown)}{', '.join(shown)}"]
     details = {"mend": findings.problems, "note": findings.notes, "survives": findings.survivors}
     lines += [f"         {label}: {line}" for label, each in details.items() for line in each]
     print(printable("\n".join(lines)), flush=True)
@@ -76,6 +80,8 @@ def _summary(found: "list[Findings]") -> str:
     problems = sum(len(findings.problems) for findings in found)
     verdict = f"fails: {plural(problems, 'thing')} to mend" if problems else "passes"
     summary = f"{verdict}, in {plural(len(found), 'question')}."
+    if all(findings.is_ordinary for findings in found):
+        summary += " It has no rubric, so its ordinary nbgrader tests were audited."
     if survivors := sum(len(findings.survivors) for findings in found):
         changes = plural(sum(findings.changes for findings in found), "change")
         summary += (

@@ -54,12 +54,14 @@ FORBIDDEN = (
 ABSENT = "clone3 openat2 memfd_create memfd_secret"
 UNSUPPORTED = "fallocate getxattr lgetxattr listxattr llistxattr"
 # These succeed without effect. Landlock does not cover a file's attributes, yet shutil.copy must
-# set them; and a process that cannot leave its group cannot outlive it.
+# set them; a process that cannot leave its group cannot outlive it; and ZeroMQ aborts unless it
+# may set its threads' scheduling.
 IGNORED = (
     "chmod fchmod fchmodat chown fchown fchownat lchown utime utimes utimensat futimesat "
-    "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr setsid setpgid"
+    "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr setsid setpgid "
+    "sched_setattr sched_setparam sched_setscheduler"
 )
-OWN_PROCESS_ONLY = "prlimit sched_setaffinity sched_setattr sched_setparam sched_setscheduler"
+OWN_PROCESS_ONLY = "prlimit sched_setaffinity"
 SIGNAL_SENDERS = "tkill pidfd_send_signal rt_sigqueueinfo rt_tgsigqueueinfo"
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 HARMLESS_IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)

@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from types import FunctionType
 from typing import Any, NoReturn
 
 from autograder.sandbox.cells import Cells
@@ -89,8 +90,9 @@ class Server:
 
     def _replace(self, name: str) -> None:
         """From now on the judge answers for this function, under whatever names it has."""
-        original = self.namespace.get(name)
-        lock = threading.Lock()
+        original, lock = self.namespace.get(name), threading.Lock()
+        if getattr(original, "asks_judge", False):
+            return
 
         def ask_judge(*positional: Any, **named: Any) -> Any:
             if named:
@@ -99,10 +101,22 @@ class Server:
                 self.channel.reply({"ask": name, "values": [encode(each) for each in positional]})
                 return self.channel.next_request()[0]
 
-        if not getattr(original, "asks_judge", False):
-            vars(ask_judge)["asks_judge"] = True
-            aliases = [key for key, value in self.namespace.items() if value is original]
-            self.namespace.update(dict.fromkeys([name, *aliases * callable(original)], ask_judge))
+        vars(ask_judge)["asks_judge"] = True
+        aliases = [key for key, value in self.namespace.items() if value is original]
+        self.namespace.update(dict.fromkeys([name, *aliases * callable(original)], ask_judge))
+        if inspect.isfunction(original) and original.__globals__ is self.namespace:
+            _redirect(original, ask_judge)
+
+
+def _redirect(function: FunctionType, target: Callable[..., Any]) -> None:
+    """In place, since default arguments, closures and wrappers hold the function itself."""
+
+    def relay(*positional: Any, _target: Any, **named: Any) -> Any:
+        return _target(*positional, **named)
+
+    vars(function)["__signature__"] = inspect.signature(function)
+    function.__code__ = relay.__code__.replace(co_freevars=function.__code__.co_freevars)
+    function.__defaults__, function.__kwdefaults__ = None, {"_target": target}
 
 
 def _after_cell(error: BaseException | None) -> Reply:

@@ -1,8 +1,6 @@
 """Gathers from a course all that grading an assignment needs."""
 
-import shutil
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,11 +16,12 @@ from autograder.course.enrolment import aliases
 from autograder.course.settings import MEGABYTE
 from autograder.course.standings import roster
 from autograder.errors import UserError
+from autograder.grading.kernels import kernel_of
 from autograder.grading.master import Master
 from autograder.grading.rubrics import PACKAGE, TRIPWIRE_SIGN
 from autograder.grading.submission import Limits, Plan
 from autograder.rubric.check import plain_id
-from autograder.sandbox.policy import Kernel, Policy
+from autograder.sandbox.policy import Kernel, Policy, personal_folders
 
 
 def make_plan(
@@ -34,6 +33,9 @@ def make_plan(
 ) -> Plan:
     settings, execute = course.settings, course.configured(Execute)
     has_timeout = execute.timeout is not None and execute.timeout > 0
+    notebook_seconds = settings.notebook_timeout
+    if has_timeout and "notebook_timeout" not in course.config.Autograder:
+        notebook_seconds = max(notebook_seconds, execute.timeout)
     kept = students_own_files(course, assignment)
     files = source_files(course, assignment)
     return Plan(
@@ -41,6 +43,7 @@ def make_plan(
         masters,
         files={path: files[path] for path in files if path not in kept},
         solutions=solution_files(course),
+        solution_data=solution_data(course),
         home=str(course.root),
         kernels={
             master.name: kernel
@@ -49,8 +52,8 @@ def make_plan(
         },
         roster=known_as or {},
         limits=Limits(
-            execute.timeout if has_timeout else settings.notebook_timeout,
-            settings.notebook_timeout,
+            execute.timeout if has_timeout else notebook_seconds,
+            notebook_seconds,
             int(settings.max_notebook_mb * MEGABYTE),
         ),
         policy=Policy(
@@ -84,9 +87,13 @@ def solution_files(course: Course) -> dict[str, bytes]:
 
 
 def solution_data(course: Course) -> dict[str, bytes]:
-    """The other files of `solutions/`, which a rubric may read."""
+    """The other files of `solutions/`, which a rubric may read. Sample answers decide no mark."""
     found = utils.find_all_files(str(course.root / PACKAGE), [".*", "*.py", "__pycache__"])
-    return {str(Path(path).relative_to(course.root)): Path(path).read_bytes() for path in found}
+    return {
+        str(path.relative_to(course.root)): path.read_bytes()
+        for path in map(Path, found)
+        if path.parent != course.root / PACKAGE / "samples"
+    }
 
 
 def known_ids(gradebook: Any, submitters: Iterable[str]) -> dict[str, frozenset[str]]:
@@ -105,7 +112,7 @@ def _secrets(course: Course) -> tuple[str, ...]:
     exchange = course.configured(Exchange, coursedir=course.directory)
     paths = [course.root, course.root / PACKAGE, Path(exchange.root), Path(exchange.cache)]
     paths += [course.root / getattr(course.directory, f"{step}_directory") for step in STEPS]
-    paths += [Path.home(), Path.home() / ".local/share", Path(tempfile.gettempdir())]
+    paths += personal_folders()
     if database := course.database_file():
         paths += [Path(f"{database}{ending}") for ending in ("", "-journal", "-wal")]
     return tuple(str(path.absolute()) for path in paths)
@@ -123,8 +130,6 @@ def _kernel(master: Master, name: str) -> Kernel | None:
         raise UserError(
             f"{master.name}.ipynb needs the Jupyter kernel {name!r}, which is not installed here."
         ) from None
-    program, *arguments = spec.argv
-    program = sys.executable if program.startswith("python") else shutil.which(program) or program
-    if spec.language == "python" and Path(program).parent == Path(sys.executable).parent:
-        return None
-    return Kernel((program, *arguments), spec.resource_dir, spec.env)
+    kernel = kernel_of(spec)
+    is_ours = Path(kernel.command[0]).parent == Path(sys.executable).parent
+    return None if spec.language == "python" and is_ours else kernel

@@ -14,7 +14,7 @@ from autograder.course.course import Course
 from autograder.course.fingerprints import fingerprint, fingerprint_of_files
 from autograder.course.ledger import Entry, Ledger
 from autograder.course.penalties import Penalties
-from autograder.course.plans import known_ids, make_plan, solution_data
+from autograder.course.plans import known_ids, make_plan
 from autograder.course.publish import Publisher
 from autograder.course.source_cells import current_masters
 from autograder.course.standings import roster
@@ -86,7 +86,7 @@ class _Session:
         self.publisher = Publisher(course, plan)
         self.outcome = Outcome()
         solutions = {path: plan.solutions[path] for path in load_rubrics(plan).files}
-        solutions |= solution_data(course) if solutions else {}
+        solutions |= dict(plan.solution_data) if solutions else {}
         policy = plan.policy
         self._plan_fingerprint = fingerprint(
             version("autograder"),

@@ -13,7 +13,7 @@ from nbgrader.utils import parse_utc
 from autograder.course.course import Course
 from autograder.course.fingerprints import fingerprint, fingerprint_of_files
 from autograder.course.settings import MEGABYTE
-from autograder.grading.submission import LATE_WITHOUT_TIME, SECRET, TIMESTAMP
+from autograder.grading.submission import LATE_ARRIVAL, LATE_WITHOUT_TIME, SECRET, TIMESTAMP
 from autograder.sandbox.files import MAX_DEPTH, MAX_FILES, Tree, read_tree
 
 SHOWN_OMISSIONS = 5
@@ -31,6 +31,11 @@ class Submitted:
     def timestamp(self) -> datetime | None:
         """In UTC. Adds a flag if it is unknown though it matters, or may be wrong."""
         text = self.files.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
+        if LATE_ARRIVAL in self.files:
+            self.flags.append(
+                f"Its folder in the exchange changed after the due date (see {LATE_ARRIVAL}), "
+                f"though {TIMESTAMP}, which sets any penalty, gives an earlier time."
+            )
         if not text:
             if LATE_WITHOUT_TIME in self.files:
                 self.flags.append(

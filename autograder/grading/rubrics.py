@@ -68,7 +68,9 @@ def load_rubrics(plan: Plan) -> Rubrics:
     path = rubric_path(plan.assignment)
     rubrics = Rubrics({}, frozenset())
     if path in plan.solutions:
-        rubrics = _load(path, tuple(plan.solutions.items()), plan.home)
+        # The data is part of the cache's key, since a rubric may read it as it loads.
+        files = *plan.solutions.items(), *plan.solution_data.items()
+        rubrics = _load(path, files, plan.home)
     tests = [cell for master in plan.masters for cell in master.cells if cell.role is Role.TEST]
     for cell in tests:
         if TRIPWIRE_SIGN in cell.graded and cell.name not in rubrics.by_cell:

@@ -10,6 +10,7 @@ from autograder.sandbox.policy import Kernel, Policy
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # nbgrader's exchange writes these
 LATE_WITHOUT_TIME = "late_without_time.txt"
+LATE_ARRIVAL = "late_arrival.txt"  # from `watch`, where it doubts the timestamp
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Plan:
     roster: Mapping[str, frozenset[str]] = field(default_factory=dict)  # who goes by each plain id
     limits: Limits = Limits()
     policy: Policy = field(default_factory=Policy)
+    solution_data: Mapping[str, bytes] = field(default_factory=dict)  # the rest of solutions/
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,16 @@
 """From an LMS's zip to `submitted/`."""
 
 import errno
-import shutil
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from autograder.course import enrolment
 from autograder.course.course import Course
+from autograder.course.earlier import EARLIER_ATTEMPTS, put_away
 from autograder.course.enrolment import Enrolment, Receipt
 from autograder.errors import UserError
 from autograder.grading.submission import LATE_WITHOUT_TIME, TIMESTAMP
@@ -23,7 +22,6 @@ from autograder.lms.moodle import MOODLE
 from autograder.lms.notes import Notes
 from autograder.lms.roster import Roster
 
-EARLIER_ATTEMPTS = "earlier_attempts"
 NEW, REPLACED, UNCHANGED = "new", "replaced", "unchanged"
 BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR)
 
@@ -172,7 +170,7 @@ def _deliver(
         for delivery, folder in [pair for pair in staged if _unpack(archive, *pair, notes)]:
             outcomes[delivery.student] = REPLACED if delivery.folder.exists() else NEW
             if outcomes[delivery.student] == REPLACED:
-                _put_away(course, assignment, delivery.student)
+                put_away(course, assignment, delivery.student)
                 heading = f"Replaced; what was here is kept in {EARLIER_ATTEMPTS}/{assignment}:"
                 notes.add(heading, delivery.student)
             delivery.folder.parent.mkdir(parents=True, exist_ok=True)
@@ -192,16 +190,6 @@ def _unpack(archive: ZipFile, delivery: Delivery, folder: Path, notes: Notes) ->
     for name, text in _markers(delivery.arrival).items():
         (folder / name).write_text(text)
     return True
-
-
-def _put_away(course: Course, assignment: str, student: str) -> None:
-    """Its graded copy and feedback go too: without timestamps, only that shows them to be stale."""
-    kept = course.root / EARLIER_ATTEMPTS / assignment / student
-    place = next(path for number in count(1) if not (path := kept / str(number)).exists())
-    place.mkdir(parents=True)
-    for step in ("feedback", "autograded", "submitted"):
-        if (folder := course.path(step, assignment, student)).exists():
-            shutil.move(folder, place / step)
 
 
 def _note_troubles(delivery: Delivery, notes: Notes) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from autograder.rubric import Answer, Generator, Mistake, question, units
-from solutions.rubrics import _splits as make
-from solutions.rubrics._splits import (
+from solutions.inputs import splits as make
+from solutions.inputs.splits import (
     Score,
     curves,
     gini_gain,

@@ -4,6 +4,7 @@ graded. Results go to nbgrader's gradebook.db and autograded/; manual marks are 
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +15,7 @@ from autograder.errors import UserError
 if TYPE_CHECKING:
     from autograder.course.course import Course
     from autograder.course.session import Outcome
+    from autograder.grading.pool import Scheduler
 
 Item = TypeVar("Item")
 
@@ -23,24 +25,33 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--student", metavar="ID", help="only this student (or a glob)")
     parser.add_argument("--notebook", metavar="NAME", help="only this notebook (or a glob)")
     parser.add_argument("-f", "--force", action="store_true", help="grade unchanged work too")
+    add_jobs_argument(parser)
     parser.add_argument(
-        "--jobs", type=common.positive, metavar="N", help="how many at once (default: all cores)"
+        "--scheduler", metavar="ADDRESS", help="grade on this Dask cluster, as in tls://host:8786"
     )
     common.add_sandbox_argument(parser)
     common.add_course_arguments(parser)
 
 
+def add_jobs_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", type=common.positive, metavar="N", help="how many at once (default: all cores)"
+    )
+
+
 def run(arguments: Namespace) -> int:
-    with common.warm_parent(arguments, arguments.assignment) as parent:
+    with _scheduler(arguments) as scheduler:
         course = common.load_course(arguments)
+        from autograder.course.overlooked import overlooked_settings
         from autograder.course.session import grade_assignment
-        from autograder.grading.pool import grade_locally
 
         assignment = course.find_assignment(arguments.assignment)
+        for setting in overlooked_settings(course):
+            _warn(f"nbgrader_config.py sets {setting}, which `autograder grade` does not use.")
         outcome = grade_assignment(
             course,
             assignment,
-            partial(grade_locally, parent, arguments.jobs),
+            scheduler,
             students=_students(course, assignment, arguments.student),
             notebook=(arguments.notebook or course.directory.notebook_id).removesuffix(".ipynb"),
             force=arguments.force or course.converter_settings().force,
@@ -49,6 +60,27 @@ def run(arguments: Namespace) -> int:
         )
     print_outcome(assignment, outcome)
     return 1 if outcome.faults or outcome.refused else 0
+
+
+@contextmanager
+def _scheduler(arguments: Namespace) -> Iterator["Scheduler"]:
+    if arguments.scheduler is not None:
+        from autograder.grading.cluster import grade_on_cluster
+
+        yield partial(grade_on_cluster, arguments.scheduler, arguments.jobs, _warn)
+    else:
+        with common.warm_parent(arguments, arguments.assignment) as parent:
+            from autograder.grading.pool import grade_locally
+
+            yield partial(grade_locally, parent, arguments.jobs)
+
+
+def _warn(line: str) -> None:
+    from tqdm import tqdm
+
+    from autograder.reports.terminal import printable
+
+    tqdm.write(printable(line), sys.stderr)
 
 
 def _students(course: "Course", assignment: str, pattern: str | None) -> list[str]:
@@ -97,9 +129,8 @@ def print_outcome(assignment: str, outcome: "Outcome") -> None:
     if outcome.waiting:
         summary += f" For a marker in formgrader: {plural(outcome.waiting, 'answer')}."
     print(summary)
-    for student in outcome.refused:
-        problem = f"{student} is not in the gradebook, and Autograde.create_student is off."
-        print(printable(f"Not graded: {problem}"), file=sys.stderr)
+    for student, reason in outcome.refused.items():
+        print(printable(f"Not graded: {student} {reason}"), file=sys.stderr)
     for fault in outcome.faults:
         print(
             printable(f"The grader is at fault, and no one was given 0: {fault}"), file=sys.stderr

@@ -1,0 +1,1 @@
+"""Collecting, grading and returning work as students submit it."""

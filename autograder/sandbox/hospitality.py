@@ -2,6 +2,7 @@
 
 import _multiprocessing
 import ctypes
+import importlib
 import mmap
 import multiprocessing
 import multiprocessing.heap
@@ -31,6 +32,11 @@ def _anonymous_semaphore(kind: int, value: int, most: int, name: str, unlink: bo
     address = ctypes.addressof(ctypes.c_char.from_buffer(page))
     libc.sem_init(ctypes.c_void_p(address), 1, value)
     return _SemLock._rebuild(address, kind, most, None)
+
+
+def do_without_proc_in_forks() -> None:
+    """A fork cannot read its /proc/self/maps, where scikit-learn would look for its libraries."""
+    vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
 
 
 def signal_through_warden(pipe: int) -> None:

@@ -27,11 +27,11 @@ REHEARSALS = {
     "print(np.linalg.lstsq(x, x[:, 0]), np.allclose(x, x), np.unique(x), np.median(x))\nx",
     "matplotlib.pyplot": "import matplotlib.pyplot as plt\n_, (a, b) = plt.subplots(1, 2)\n"
     "a.plot([1, 2], label='$x^2$')\na.scatter([1], [2])\na.legend()\na.set(title='t', xlabel='x')\n"
-    "b.hist([1, 2])\nb.set_yscale('log')\nplt.show()",
+    "b.hist([1, 2])\nb.contour([[1, 2], [3, 4]])\nb.set_yscale('log')\nplt.show()",
     "scipy.optimize": "from scipy import optimize\noptimize.minimize(lambda x: x @ x, [1.0])",
     "sympy": "import sympy as sp\nx, y = sp.symbols('x y', positive=True)\n"
     "sp.solve(sp.diff(y * sp.log(x) - x / 2, x), x)\n"
-    "sp.simplify(sp.sqrt(sp.pi * x) * sp.exp(-x**2) / x).subs(x, 0.5)",
+    "sp.simplify(sp.sqrt(sp.pi * x) * sp.exp(-x**2) / x).subs(x, 0.5)\nsp.lambdify(x, sp.exp(x))",
     "pandas": "import pandas as pd\npd.DataFrame({'a': [1.0]})",
 }
 
@@ -44,6 +44,7 @@ def main(descriptor: int, folder: str) -> None:
         gc.disable()
         if linux.IS_LINUX:
             hospitality.do_without_shared_memory_folder()
+            hospitality.do_without_proc_in_forks()
         server = Server(grader, Cells(Shell.make()))
         for name, module in sys.modules.items():
             if name.partition(".")[0] == "autograder":

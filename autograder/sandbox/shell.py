@@ -18,6 +18,7 @@ from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.sandbox.figures import draw_figures_once
 from autograder.sandbox.outputs import Outputs, Stream
 from autograder.sandbox.values import Raised
 
@@ -65,6 +66,7 @@ class Shell(InteractiveShell):
         shell.set_hook("show_in_pager", lambda *_, **__: None, 0)
         sys.stdout, sys.stderr = Stream(outputs, "stdout"), Stream(outputs, "stderr")
         builtins.input = getpass.getpass = _refuse_input
+        draw_figures_once()
         return shell
 
     def init_virtualenv(self) -> None:

@@ -18,10 +18,11 @@ def run(arguments: Namespace) -> int:
     course = load_course(arguments)
     from autograder.course.standings import standings
     from autograder.reports.explanation import explanation
+    from autograder.reports.model_answers import model_answers
 
     assignment, student = course.find_assignment(arguments.assignment), arguments.student
     if student and (found := standings(course, assignment, student)):
-        print(explanation(found[0], assignment))
+        print(explanation(found[0], assignment, model_answers(course, assignment)))
         return 0
     submitted = course.students_in("submitted", assignment)
     if student in submitted:
@@ -29,5 +30,5 @@ def run(arguments: Namespace) -> int:
             f"The work of {student!r} is not graded yet. Run `autograder grade {assignment}`."
         )
     close = difflib.get_close_matches(student, submitted, n=1)
-    advice = f"Did you mean {close[0]!r}?" if close else "Give the id that names their folder."
+    advice = f"Did you mean {close[0]!r}?" if close else "`nbgrader db student list` has the ids."
     raise UserError(f"There is no work by {student!r} on {assignment}. {advice}")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
+from autograder.reports.wording import counted
 
 UPLOADING = {
     "Canvas": (
@@ -23,7 +24,9 @@ UPLOADING = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT", nargs="?", help="(default: all)")
-    parser.add_argument("--output", metavar="FILE", type=Path, help="(default: in exports/)")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="where to write it (default: in exports/)"
+    )
     parser.add_argument(
         "--roster", metavar="CSV", type=Path, help="Canvas's gradebook or Moodle's worksheet"
     )
@@ -47,7 +50,6 @@ def run(arguments: Namespace) -> int:
     from autograder.lms.detection import read_roster
     from autograder.lms.exporting import export_plain, export_to_lms, feedback_zip
     from autograder.lms.notes import Notes
-    from autograder.reports.wording import counted
 
     gc.freeze()  # or each collection, as the grades load, walks all of nbgrader again
     name = course.find_assignment(arguments.assignment) if arguments.assignment else ""

@@ -3,8 +3,9 @@ again after marking by hand, to bring in the marks and comments."""
 
 from argparse import ArgumentParser, Namespace
 
-from autograder.cli.common import add_course_arguments, load_course, plural
+from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
+from autograder.reports.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def run(arguments: Namespace) -> int:
             f"No work{whose} on {assignment} has been graded. "
             f"Run `autograder grade {assignment}` first."
         )
-    print(printable(f"Wrote {plural(len(pages), 'feedback page')}. The first is {pages[0]}"))
+    print(printable(f"Wrote {counted(len(pages), 'feedback page')}. The first is {pages[0]}"))
     print(f"To return them through the exchange: nbgrader release_feedback {assignment}")
+    print(f"Through Canvas or Moodle: autograder export {assignment} --roster CSV")
     return 0

@@ -65,6 +65,9 @@ def _digest(files: Iterable[tuple[str, int, int]]) -> str:
 
 @contextmanager
 def opened(path: Path) -> Iterator[ZipFile]:
+    if not path.is_file():
+        problem = f"{path} is a folder" if path.is_dir() else f"There is no file {path}"
+        raise UserError(f"{problem}. Give the zip of submissions, as the LMS made it.")
     try:
         # Canvas writes its names in UTF-8 without saying so.
         with ZipFile(path, metadata_encoding="utf-8") as archive:

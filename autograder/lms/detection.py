@@ -10,6 +10,8 @@ from autograder.lms.sheets import readings
 
 
 def read_roster(path: Path) -> Roster:
+    if not path.is_file():
+        raise UserError(f"There is no file {path}. Give Canvas's gradebook or Moodle's worksheet.")
     for sheet in readings(path):
         for kind in (CanvasGradebook, MoodleWorksheet):
             if kind.recognises(sheet):

@@ -1,14 +1,14 @@
 """Write the grades, plainly or into the LMS's own sheet, and the zip of feedback."""
 
-import os
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from autograder.course import enrolment
 from autograder.course.course import Course
 from autograder.course.enrolment import Enrolment, Receipt
+from autograder.course.totals import Total
 from autograder.errors import UserError
 from autograder.lms import canvas, moodle
 from autograder.lms.enrolling import BY_NAME, HOW_TO_SETTLE
@@ -24,25 +24,26 @@ from autograder.lms.grades import (
 from autograder.lms.matching import match
 from autograder.lms.notes import Notes
 from autograder.lms.roster import Person, Roster
-from autograder.reports.wording import counted
+from autograder.reports.files import staff_file
+from autograder.reports.wording import counted, marks_so_far
+
+MARKS = re.compile(rb'<meta name="marks" content="([^"]*)">')
 
 
 def export_plain(course: Course, assignments: Sequence[str], output: Path, notes: Notes) -> int:
     """A row for each student and each assignment that anyone has handed in. Gives the count."""
-    rows = []
-    for assignment in assignments:
-        found = outcomes(course, assignment, enrolment.load(course, assignment))
-        if any(each.status != MISSING for each in found):
-            rows += found
+    found = list(outcomes(course, assignments))
+    begun = {each.assignment for each in found if each.status != MISSING}
+    rows = [each for each in found if each.assignment in begun]
     if not rows:
         raise UserError("Nothing is handed in yet. Collect or import it, then `autograder grade`.")
     for each in rows:
         if each.status == PROVISIONAL:
             notes.add(f"Not final in {each.assignment}, and marked provisional:", each)
         _note_if_ungraded(each, notes)
-    with _replacing(output) as draft:
-        draft.write_bytes(plain_csv(rows).encode())
-    return sum(each.standing is not None for each in rows)
+    with staff_file(course, output) as file:
+        file.write(plain_csv(rows).encode())
+    return sum(each.total is not None for each in rows)
 
 
 def export_to_lms(
@@ -68,16 +69,16 @@ def export_to_lms(
             f"{column.maximum:g} in {roster.lms}."
         )
     grades, returned, absent = {}, {}, 0
-    for each in outcomes(course, assignment, known):
+    for each in outcomes(course, [assignment]):
         person = people.get(each.student.id)
         _note_if_ungraded(each, notes)
-        if each.standing is None:
+        if each.total is None:
             absent += each.status == MISSING and person is not None
         elif person is None:
             notes.add(f"Left out, since no row of {roster.sheet.path.name} is theirs:", each)
         elif each.status == FINAL or provisional:
-            grades[person.number] = each.standing.total * scale
-            returned[each.student.id] = person
+            grades[person.number] = each.total.score * scale
+            returned[each.student.id] = person, each.total
             if each.status == PROVISIONAL:
                 notes.add("Included, though not final:", each)
         else:
@@ -85,10 +86,10 @@ def export_to_lms(
     if absent:
         notes.add(f"{counted(absent, 'student')} handed in nothing, and got no grade, not a zero.")
     text, written = roster.filled(column, grades, notes)
-    with _replacing(output) as draft:
-        draft.write_bytes(text.encode())
+    with staff_file(course, output) as file:
+        file.write(text.encode())
     pages = dict(_pages(course, assignment, roster.lms, returned, known, notes))
-    _write_zip(pages, feedback_zip(output))
+    _write_zip(course, pages, feedback_zip(output))
     return written, len(pages)
 
 
@@ -125,7 +126,7 @@ def _pages(
     course: Course,
     assignment: str,
     lms: str,
-    people: dict[str, Person],
+    people: dict[str, tuple[Person, Total]],
     known: Enrolment,
     notes: Notes,
 ) -> Iterator[tuple[str, Path]]:
@@ -133,8 +134,9 @@ def _pages(
     names = sorted(
         f"{each.stem}.html" for each in course.path("source", assignment).glob("*.ipynb")
     )
+    advice = f"Run `autograder feedback {assignment}`, then export again"
     lacking = []
-    for student, person in people.items():
+    for student, (person, total) in people.items():
         folder, receipt = course.path("feedback", assignment, student), known.receipts.get(student)
         receipt = receipt if receipt and receipt.lms == lms else None
         pages = [page for name in names if (page := folder / name).is_file()]
@@ -144,13 +146,21 @@ def _pages(
             notes.add(
                 "Canvas takes feedback only for work that was imported from it, not:", student
             )
+        elif any(_is_stale(page, total) for page in pages):
+            notes.add(f"These pages show earlier marks, so are left out. {advice}:", student)
         else:
             yield from ((_page_name(page.name, person, receipt), page) for page in pages)
-    advice = f"Run `autograder feedback {assignment}`, then export again"
     if lacking and len(lacking) == len(people):
         notes.add(f"There is no feedback to return. {advice}.")
     elif lacking:
         notes.add(f"These have no feedback page. {advice}:", *lacking)
+
+
+def _is_stale(page: Path, total: Total) -> bool:
+    """Stock nbgrader's pages record no marks, and go out as they are."""
+    with page.open("rb") as file:
+        shown = MARKS.search(file.read(1000))
+    return shown is not None and shown[1] != marks_so_far(total.score, len(total.waiting)).encode()
 
 
 def _page_name(page: str, person: Person, receipt: Receipt | None) -> str:
@@ -161,30 +171,15 @@ def _page_name(page: str, person: Person, receipt: Receipt | None) -> str:
     return next(iter(receipt.prefixes.values())) + page
 
 
-def _write_zip(pages: dict[str, Path], path: Path) -> None:
+def _write_zip(course: Course, pages: dict[str, Path], path: Path) -> None:
     if not pages:
         path.unlink(missing_ok=True)  # an earlier export's would be taken for this one's
         return
     with (
-        _replacing(path) as draft,
-        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        staff_file(course, path) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for name, page in pages.items():
             content = page.read_bytes()
             # Figures are compressed already, and trying again would take most of the export's time.
             archive.writestr(name, content, ZIP_STORED if b";base64," in content else ZIP_DEFLATED)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` once it is whole."""
-    if path.exists() and not path.is_file():
-        raise UserError(f"{path} is not a file. Give --output a file's name, such as grades.csv.")
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

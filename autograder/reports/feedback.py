@@ -15,7 +15,7 @@ from autograder.course.standings import Standing, standings
 from autograder.errors import UserError
 from autograder.reports.cells import SECRET_REGIONS, Regions
 from autograder.reports.feedback_page import feedback_page
-from autograder.reports.pages import write_whole
+from autograder.reports.files import write_whole
 
 __all__ = ["feedback_page", "secret_regions", "write_feedback"]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from math_core import LatexError, LatexToMathML
 
-from autograder.grading.inert import MATHS
+from autograder.grading.inert import MATHS, TAG
 
 Macros = tuple[tuple[str, str], ...]
 
@@ -21,7 +21,7 @@ _DEFINITION = re.compile(
 )
 _DEFINES = re.compile(r"\\(?:\w{0,9}command|[egx]?def|let|futurelet|Declare\w+)(?![A-Za-z])")
 _REPEATS_ARGUMENT = re.compile(r"(#\d).*\1", re.DOTALL)
-_NOT_PROSE = re.compile(r'(<pre>.*?</pre>|<code>.*?</code>|<(?:[^>"]|"[^"]*")*+>)', re.DOTALL)
+_NOT_PROSE = re.compile(f"(<pre>.*?</pre>|<code>.*?</code>|{TAG.pattern})", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)

@@ -6,32 +6,29 @@ from pathlib import Path
 from autograder.course.course import Course
 from autograder.course.standings import Standing, standings
 from autograder.errors import UserError
-from autograder.reports.pages import render, write_whole
+from autograder.reports.backlog import backlog
+from autograder.reports.files import staff_file
+from autograder.reports.pages import render
 from autograder.reports.statistics import Spread, by_question, commonest_mistakes
-
-NOT_GRADED = "Submitted, but not graded."
-RESUBMITTED = "Submitted again since it was graded."
 
 
 def write_report(course: Course, assignment: str, path: Path) -> list[Standing]:
     """Write the page, and return the standings that it shows."""
     found = standings(course, assignment)
-    ungraded = _ungraded(course, assignment, {standing.student.id for standing in found})
+    ungraded = backlog(course, assignment, {each.student.id: each.timestamp for each in found})
     if not found and not ungraded:
         raise UserError(
             f"Nobody has handed in {assignment}. Collect the work, then run "
             f"`autograder grade {assignment}`."
         )
-    page = report_page(found, assignment, ungraded)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # It holds scoring inputs and right answers.
-    write_whole(path, page.encode(), 0o660 if course.directory.groupshared else 0o600)
+    with staff_file(course, path) as file:
+        file.write(report_page(found, assignment, ungraded).encode())
     return found
 
 
 def report_page(found: Sequence[Standing], assignment: str, ungraded: Mapping[str, str]) -> str:
     questions = by_question(found)
-    concerns = {student: [reason] for student, reason in ungraded.items()}
+    concerns = {student: [f"{reason.capitalize()}."] for student, reason in ungraded.items()}
     for standing in found:
         flagged = any(each.flagged_by_marker for each in standing.notebooks)
         if reasons := standing.concerns + ["Flagged by a marker."] * flagged:
@@ -51,15 +48,3 @@ def report_page(found: Sequence[Standing], assignment: str, ungraded: Mapping[st
         waiting={each.student.id: each.waiting for each in found if each.waiting},
         late=sum(any(notebook.penalty for notebook in each.notebooks) for each in found),
     )
-
-
-def _ungraded(course: Course, assignment: str, graded: set[str]) -> dict[str, str]:
-    def stamp(step: str, student: str) -> bytes:
-        path = course.path(step, assignment, student) / "timestamp.txt"
-        return path.read_bytes().strip() if path.is_file() else b""
-
-    return {
-        student: RESUBMITTED if student in graded else NOT_GRADED
-        for student in course.students_in("submitted", assignment)
-        if student not in graded or stamp("submitted", student) != stamp("autograded", student)
-    }

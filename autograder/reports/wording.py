@@ -1,8 +1,10 @@
 """Numbers, names and times as people read them."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from autograder.course.standings import Student
+if TYPE_CHECKING:  # so that `--help` need not import nbgrader
+    from autograder.course.standings import Student
 
 
 def number(value: float) -> str:
@@ -21,6 +23,11 @@ def moment(time: datetime) -> str:
     return f"{time.day} {time:%B %Y, %H:%M} UTC"
 
 
-def full_name(student: Student) -> str:
+def marks_so_far(score: float, waiting: int) -> str:
+    """What a feedback page records in its head, to tell when marking has moved on."""
+    return f"{number(score)} with {waiting} to be marked"
+
+
+def full_name(student: "Student") -> str:
     name = " ".join(filter(None, (student.first_name, student.last_name)))
     return f"{name} ({student.id})" if name else student.id

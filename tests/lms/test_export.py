@@ -1,10 +1,14 @@
 import csv
 import io
+import random
+from datetime import timedelta
 from zipfile import ZipFile
 
 from sqlalchemy import text
 
 from autograder.course import records
+from autograder.course.standings import standings
+from autograder.course.totals import read_term
 from autograder.grading.result import NotebookResult
 from tests.lms.classroom import CANVAS, CANVAS_ZIP, GERMAN, MOODLE, MOODLE_ZIP
 
@@ -44,7 +48,6 @@ def test_flags_and_newer_attempts_are_not_final(room):
     room.take(CANVAS_ZIP, CANVAS)
     room.grade(JOSE, 8, 2)
     with room.course.gradebook() as gradebook:
-        records.create_tables(gradebook)
         key = gradebook.db.scalar(text("select id from submitted_notebook"))
         result = NotebookResult("hw1", flags=["=Holds another student's id."])
         records.store(gradebook, records.results, [(key, "", result)])
@@ -65,7 +68,7 @@ def test_work_graded_before_a_question_was_added_is_not_final(room):
     room.grade("jdoe", 8, 2)
     with room.course.gradebook() as gradebook:
         gradebook.add_grade_cell("added", "hw1", "hw1", max_score=5, cell_type="code")
-    assert "jdoe: only 10 of the 15 points were graded" in room.export()
+    assert "jdoe: has no mark for 1 question" in room.export()
     assert plain(room)["jdoe"]["status"] == "provisional"
 
 
@@ -135,3 +138,60 @@ def test_names_stay_text_in_every_sheet(room):
     assert plain(room)[JOSE]["last_name"] == "'=1+1"
     assert room.rows("hw1-canvas.csv")[2][0] == "'=1+1, José"
     assert room.rows("hw1-moodle.csv")[3][1] == "'@SUM(1) Núñez"
+
+
+def test_a_page_from_before_the_marking_is_not_returned(room):
+    room.take(CANVAS_ZIP, CANVAS)
+    room.grade("jdoe", 7, None)
+    room.grade("jdoe2", 7, 2)
+    for student in ("jdoe", "jdoe2"):
+        (room.root / f"autograded/{student}/hw1/hw1.ipynb").write_text('{"cells": []}')
+    room.run("feedback", "hw1")
+    with room.course.gradebook() as gradebook:
+        essay = gradebook.find_grade("essay", "hw1", "hw1", "jdoe")
+        essay.manual_score, essay.needs_manual_grade = 0, False
+        gradebook.db.commit()
+    assert "then export again:\n  jdoe\n" in room.export(CANVAS)
+    assert list(zipped(room, "hw1-canvas-feedback.zip")) == [
+        "doejane_LATE_4712_901_feedback-hw1.html"
+    ]
+    room.run("feedback", "hw1")
+    assert "export again" not in room.export(CANVAS)
+    assert len(zipped(room, "hw1-canvas-feedback.zip")) == 2
+
+
+def test_the_databases_totals_are_those_of_the_feedback(room):
+    rng = random.Random(0)
+    with room.course.gradebook() as gradebook, gradebook.db.no_autoflush:
+        gradebook.add_notebook("second", "hw1")
+        gradebook.add_task_cell("task", "second", "hw1", max_score=3, cell_type="markdown")
+        for student in "abcdefgh":
+            gradebook.add_student(student)
+            submission = gradebook.add_submission("hw1", student)
+            submission.extension = rng.choice([None, timedelta(days=2)])
+            for notebook in sorted(submission.notebooks, key=lambda each: each.name):
+                notebook.late_submission_penalty = rng.choice([None, 1, 50])
+                for grade in sorted(notebook.grades, key=lambda each: each.name):
+                    marks = rng.choices([None, 0, 0.5, 2], k=3)
+                    grade.auto_score, grade.manual_score, grade.extra_credit = marks
+                    grade.needs_manual_grade = rng.random() < 0.3
+                trouble = {rng.choice(["flags", "faults", "repairs"]): [notebook.name]}
+                result = NotebookResult(notebook.name, **trouble)
+                records.store(gradebook, records.results, [(notebook.id, "", result)])
+            gradebook.db.commit()
+    term = read_term(room.course, ["hw1"])
+    assert term.points["hw1"] == 13
+    assert {
+        who: (each.score, each.due, set(each.waiting), set(each.concerns), each.unscored)
+        for who, each in term.totals["hw1"].items()
+    } == {
+        each.student.id: (each.total, each.due, set(each.waiting), set(each.concerns), 0)
+        for each in standings(room.course, "hw1")
+    }
+
+
+def test_only_staff_can_read_the_grades(room):
+    room.grade("jdoe", 8, 2)
+    room.export()
+    assert (room.root / "exports/hw1.csv").stat().st_mode & 0o777 == 0o600
+    assert "is not a file" in room.export(None, "-o", room.root / "exports", status=1)

@@ -1,4 +1,4 @@
-"""A page in Chromium. Every request that it makes is answered here, so none leaves the test."""
+"""Chromium, which can reach nothing but loopback."""
 
 import shutil
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 ORIGIN = "http://course.invalid"
+LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @contextmanager
@@ -14,11 +15,11 @@ def chromium():
     if not (program := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+        yield driver.chromium.launch(executable_path=program, args=LOOPBACK_ONLY, timeout=0)
 
 
 def visit(browser, html, width=1000):
-    """The loaded page, and the addresses that it asked for."""
+    """The loaded page, and the addresses that it asked for. Every request is answered here."""
     requests = []
 
     def answer(route):

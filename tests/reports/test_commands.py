@@ -18,7 +18,9 @@ CELLS = [
     cell("assert f(1)", "f_test", grade=True),
     text("Do it.\nSCHEME(\nSECRET\n)SCHEME"),
 ]
-MARK = Mark("f_test", 2, 0.5, hints=["Halve it."], failures=[Example("f(918)", "918", "459")])
+FAILURES = [Example("f(918)", "918", "459"), Example("", "x/3", "an equivalent expression")]
+MARK = Mark("f_test", 2, 0.5, hints=["Halve it."], failures=FAILURES)
+MODEL = cell("### BEGIN SOLUTION\nf = x / 2\n### END SOLUTION", "f", solution=True)
 
 
 def write(path, content):
@@ -34,9 +36,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Object of type .* not in session
 def template(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     write(root / "nbgrader_config.py", "c.CourseDirectory.course_id = 'maths'")
-    write(root / "source/ps1/nb.ipynb", "{}")
+    write(root / "source/ps1/nb.ipynb", json.dumps({"cells": [MODEL]}))
     with Course.load(root).gradebook() as gradebook:
-        records.create_tables(gradebook)
         gradebook.add_assignment("ps1")
         gradebook.add_notebook("nb", "ps1")
         gradebook.add_solution_cell("f", "nb", "ps1")
@@ -123,14 +124,16 @@ def test_the_report_lists_work_that_is_not_graded(root):
     assert list(
         map(words, parsed((root / "reports/ps1.html").read_bytes()).select(".concern"))
     ) == [
-        "bob Submitted again since it was graded.",
-        "cy Submitted, but not graded.",
+        "bob The latest attempt is not graded.",
+        "cy Not graded.",
     ]
 
 
 def test_explain_shows_the_failing_input(root, capsys):
     assert run(root, "explain", "ps1", "ada") == 0
-    assert "Failed f(918) expected 459 got 918" in " ".join(capsys.readouterr().out.split())
+    said = " ".join(capsys.readouterr().out.split())
+    assert "Failed f(918) expected 459 got 918" in said
+    assert "expected an equivalent expression model f = x / 2 got x/3" in said
 
 
 @pytest.mark.parametrize(
@@ -138,6 +141,8 @@ def test_explain_shows_the_failing_input(root, capsys):
     [
         ("explain ps1 adaa", "Did you mean 'ada'?"),
         ("feedback ps1 --student cy", "autograder grade ps1"),
+        ("import ps1 .", "is a folder. Give the zip"),
+        ("export ps1 --roster absent.csv", "no file absent.csv. Give"),
         ("report ps1 -o gradebook.db", "ends in .html"),
     ],
 )

@@ -61,7 +61,7 @@ def test_the_report_gives_each_reason_for_a_person_to_look():
     found = [standing(student=name, faults=["The rubric failed."]) for name in "ab"]
     found += [standing(student="c", flags=["It ran out of time."]), standing(student="fine")]
     found[2].notebooks[0].flagged_by_marker = True
-    page = parsed(report_page(found, "kl", {"d": "Not graded."}))
+    page = parsed(report_page(found, "kl", {"d": "not graded"}))
     assert list(map(words, page.select(".concern"))) == [
         "c It ran out of time. Flagged by a marker.",
         "d Not graded.",
@@ -92,7 +92,7 @@ def test_an_explanation_holds_all_that_an_appeal_needs():
     mark = unnamed("\x1b]0;title\x07\nkl_test: 4 of 4")
     mark.hints = ["Look again."]
     found = standing(mark, penalty=1, repairs=["Put back."], flags=["Odd."], comments={"kl": "Hm"})
-    lines = explanation(found, "kl").splitlines()
+    lines = explanation(found, "kl", {}).splitlines()
     assert [line for line in lines if line.startswith("kl_test")] == ["kl_test: 0 of 4"]
     assert {" ".join(line.split()) for line in lines} >= {
         *("Late 1 point taken off", "Flag Odd.", "Repair Put back.", "Hm"),

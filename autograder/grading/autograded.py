@@ -16,6 +16,7 @@ from autograder.grading.notebook import NotebookGrader
 from autograder.grading.result import Mark
 
 OURS = "autograder"
+HELD = "Waits for a marker. `autograder explain` shows staff why."
 
 
 def autograded_notebook(master: Master, graded: NotebookGrader) -> dict[str, Any]:
@@ -66,7 +67,7 @@ def _outputs(index: int, cell: Cell, graded: NotebookGrader, count: int) -> list
 
 def _verdict(mark: Mark) -> str:
     held = mark.score is None
-    lines = ["Waits for a marker." if held else f"{mark.score:g} of {mark.points:g} points."]
+    lines = [HELD if held else f"{mark.score:g} of {mark.points:g} points."]
     lines += mark.hints
     if example := mark.example:
         lines += [example.call, f"  yours:    {example.got}"]

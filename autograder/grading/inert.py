@@ -60,6 +60,8 @@ _ACTIVE_SVG = re.compile(
     r"""|@import|(?:href\s*+=|src\s*+=|url\()\s*+["']?+(?!#|data:image/(?:png|jpeg))""",
     re.IGNORECASE,
 )
+TAG = re.compile(r'<(?:[^>"]|"[^"]*")*+>')
+_EMPTY_PICTURE = re.compile(r'<img(?: (?:alt|width)="[^"]*")*>')
 _TAGS = (
     "a abbr b blockquote br caption center cite code dd del details div dl dt em font h1 h2 h3 h4 "
     "h5 h6 hr i img ins kbd li mark ol p pre q s samp small span strike strong sub summary sup "
@@ -233,7 +235,11 @@ def _clean_html(page: str, attachments: Mapping[str, Any] | None) -> str:
         filter_style_properties={"color", "background-color", "font-weight", "text-align"},
     )
     shows_something = "<img" in page or "<hr" in page or re.sub("<[^>]*>", "", page).strip()
-    return _disarm_tex(page) if shows_something else ""
+    return _disarm_tex(TAG.sub(_unless_empty_picture, page)) if shows_something else ""
+
+
+def _unless_empty_picture(tag: re.Match[str]) -> str:
+    return "<em>(picture not shown)</em>" if _EMPTY_PICTURE.fullmatch(tag[0]) else tag[0]
 
 
 def _picture(address: str, attachments: Mapping[str, Any] | None) -> str | None:

@@ -59,6 +59,7 @@ def test_plain_markdown_is_unchanged(text):
         ("```\n<script>\n\n# $a\n```", "<script>\n\n# $a"),
         ("# Why\n$$\na\n- b_1 * c_2 * d\n$$", "Why\n$$\na\n- b_1 * c_2 * d\n$$"),
         ("H<sub>2</sub>O when p<q", "H2O when p<q"),
+        ("See ![a](https://example.org/a.png)", "See (picture not shown)"),
     ],
 )
 def test_honest_markdown_reads_as_meant(text, reads):

@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from autograder.cli import common
-from autograder.cli.common import plural
 from autograder.errors import UserError
+from autograder.reports.wording import counted
 
 if TYPE_CHECKING:
     from autograder.audit.findings import Findings
@@ -65,7 +65,7 @@ def _print(findings: "Findings") -> None:
     shown = findings.shown.copy()
     if findings.changes:
         caught = findings.changes - len(findings.survivors)
-        shown.append(f"{caught} of {plural(findings.changes, 'change')} caught")
+        shown.append(f"{caught} of {counted(findings.changes, 'change')} caught")
     verdict = "FAIL" if findings.problems else "ok"
     name = findings.name + " (no rubric)" * findings.is_ordinary
     lines = [f"  {verdict:4} {name}{': ' * bool(shown)}{', '.join(shown)}"]
@@ -78,12 +78,12 @@ def _summary(found: "list[Findings]") -> str:
     if not found:
         return "has no question that is marked automatically."
     problems = sum(len(findings.problems) for findings in found)
-    verdict = f"fails: {plural(problems, 'thing')} to mend" if problems else "passes"
-    summary = f"{verdict}, in {plural(len(found), 'question')}."
+    verdict = f"fails: {counted(problems, 'thing')} to mend" if problems else "passes"
+    summary = f"{verdict}, in {counted(len(found), 'question')}."
     if all(findings.is_ordinary for findings in found):
         summary += " It has no rubric, so its ordinary nbgrader tests were audited."
     if survivors := sum(len(findings.survivors) for findings in found):
-        changes = plural(sum(findings.changes for findings in found), "change")
+        changes = counted(sum(findings.changes for findings in found), "change")
         summary += (
             f" Full marks survive {survivors} of {changes}: "
             "for each that breaks the statement, add an input that shows it."

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from autograder.cli import common
 from autograder.cli.grade import progress_bar
 from autograder.errors import UserError
+from autograder.reports.wording import counted
 
 if TYPE_CHECKING:
     from autograder.course.course import Course
@@ -65,9 +66,9 @@ def _grade(course: "Course", assignment: str, parent: "WarmParent") -> None:
     if outcome.faults:
         raise UserError(f"The grader is at fault: {' '.join(outcome.faults)}")
     _say(
-        f"Graded {common.plural(len(outcome.graded), 'submission')} "
+        f"Graded {counted(len(outcome.graded), 'submission')} "
         f"{'without a' if reason else 'in the'} sandbox, on "
-        f"{common.plural(usable_cores(), 'core')}, in {time.monotonic() - started:.1f} seconds."
+        f"{counted(usable_cores(), 'core')}, in {time.monotonic() - started:.1f} seconds."
     )
 
 

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from autograder.cli import common
-from autograder.cli.common import plural
 from autograder.errors import UserError
+from autograder.reports.wording import counted
 
 if TYPE_CHECKING:
     from autograder.course.course import Course
@@ -122,12 +122,12 @@ def print_outcome(assignment: str, outcome: "Outcome") -> None:
             print(f"{heading}:")
         for student, line in lines:
             say(student, line)
-    summary = f"Graded {plural(len(outcome.graded), 'submission')} of {assignment}"
+    summary = f"Graded {counted(len(outcome.graded), 'submission')} of {assignment}"
     summary += f"; {outcome.unchanged} unchanged." if outcome.unchanged else "."
     if totals := list(outcome.totals.values()):
         summary += f" Mean {sum(totals) / len(totals):.1f} of {outcome.points:g}."
     if outcome.waiting:
-        summary += f" For a marker in formgrader: {plural(outcome.waiting, 'answer')}."
+        summary += f" For a marker in formgrader: {counted(outcome.waiting, 'answer')}."
     print(summary)
     for student, reason in outcome.refused.items():
         print(printable(f"Not graded: {student} {reason}"), file=sys.stderr)

@@ -100,7 +100,7 @@ class Equivalent(Standard):
     def conform(self, result: Any, like: Any) -> Any:
         if isinstance(result, Sampled):
             return result.values
-        if isinstance(result, list) and len(result) == 1:  # as sympy.solve returns a root
+        while isinstance(result, list) and len(result) == 1:  # a lone root, or a 1 by 1 matrix
             result = result[0]
         if isinstance(result, int | float):
             result = Expression((float(result),), "")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 
-from autograder.grading.master import Master, MasterCell
+from autograder.grading.master import Master, MasterCell, Role
 
 
 def as_released(cell: MasterCell) -> str:
@@ -11,7 +11,7 @@ def as_released(cell: MasterCell) -> str:
 
 
 def with_model_answers(cell: MasterCell) -> str:
-    return cell.model if cell.is_answer else cell.released
+    return cell.model if cell.is_answer or cell.role is Role.PLAIN else cell.released
 
 
 def notebook_files(

@@ -24,6 +24,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from traitlets import TraitError
 from traitlets.config import Config, LoggingConfigurable
 
+from autograder.course import records
 from autograder.course.settings import Autograder
 from autograder.errors import UserError
 
@@ -39,6 +40,8 @@ class Course(LoggingConfigurable):
         super().__init__(config=config, log=directory.log)
         self.directory = directory
         self.root = Path(directory.root)
+        if unknown := config.Autograder.keys() - Autograder.class_trait_names(config=True):
+            raise TraitError(f"c.Autograder has no setting {', '.join(sorted(unknown))}.")
         self.settings = Autograder(config=config)
 
     @classmethod
@@ -47,6 +50,8 @@ class Course(LoggingConfigurable):
         if root is not None and not Path(root).is_dir():
             raise UserError(f"There is no folder {root}.")
         where = [f"--CourseDirectory.root={Path(root).absolute()}"] if root else []
+        if root:
+            _let_import_from(Path(root).absolute())
         app = NbGrader(raise_config_file_errors=True, log_level=logging.CRITICAL)
         app.load_cwd_config = root is None
         try:
@@ -56,8 +61,7 @@ class Course(LoggingConfigurable):
             raise _bad_config(error) from error
         except SystemExit as error:  # traitlets exits on a value of the wrong type
             raise _bad_config(error.__context__ or error) from error
-        if str(course.root) not in sys.path:
-            sys.path.append(str(course.root))  # for the course's own plugins
+        _let_import_from(course.root)
         if database := course.database_file():
             _, mark, query = course.directory.db_url.partition("?")
             course.directory.db_url = f"sqlite:///{database}{mark}{query}"
@@ -140,7 +144,7 @@ class Course(LoggingConfigurable):
 
     @contextmanager
     def gradebook(self) -> Iterator[Any]:
-        """nbgrader's own `Gradebook`, made if the course has none."""
+        """nbgrader's own `Gradebook` with our tables in it, made if the course has none."""
         put_scripts_on_path()
         try:
             if (database := self.database_file()) and not database.exists():
@@ -148,6 +152,7 @@ class Course(LoggingConfigurable):
             with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
                 if gradebook.engine.name == "sqlite":
                     event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
+                records.create_tables(gradebook)
                 yield gradebook
         except (DBAPIError, InvalidEntry) as error:
             raise UserError(
@@ -192,6 +197,12 @@ def put_scripts_on_path() -> None:
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.get_exec_path():
         os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+
+
+def _let_import_from(root: Path) -> None:
+    """For the course's own plugins, which nbgrader finds by being run in that folder."""
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
 
 
 def _bad_config(error: BaseException) -> UserError:

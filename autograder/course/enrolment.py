@@ -8,26 +8,11 @@ from datetime import datetime
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Column, MetaData, String, Table, Text, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 
+from autograder.course import records
 from autograder.course.course import Course
 from autograder.course.standings import Student, roster
-
-_tables = MetaData()
-_aliases = Table(
-    "autograder_alias",
-    _tables,
-    Column("student_id", String(128), primary_key=True),
-    Column("kind", String(16), primary_key=True),  # "canvas", "sis", "login" or "email"
-    Column("value", Text, nullable=False),
-)
-_receipts = Table(
-    "autograder_receipt",
-    _tables,
-    Column("assignment", String(128), primary_key=True),
-    Column("student_id", String(128), primary_key=True),
-    Column("content", Text, nullable=False),
-)
 
 Aliases = dict[str, dict[str, str]]  # by student id, then by kind
 
@@ -56,9 +41,8 @@ class Enrolment:
 
 def aliases(gradebook: Any) -> Aliases:
     """Every id that an LMS has given for each student; nbgrader's own table has room for one."""
-    _tables.create_all(gradebook.engine)
     found: Aliases = defaultdict(dict)
-    for student, kind, value in gradebook.db.execute(select(_aliases)):
+    for student, kind, value in gradebook.db.execute(select(records.aliases)):
         found[student][kind] = value
     return dict(found)
 
@@ -66,7 +50,9 @@ def aliases(gradebook: Any) -> Aliases:
 def load(course: Course, assignment: str) -> Enrolment:
     with course.gradebook() as gradebook:
         known, query = aliases(gradebook), gradebook.db.execute
-        receipts = query(select(_receipts).where(_receipts.c.assignment == assignment))
+        receipts = query(
+            select(records.receipts).where(records.receipts.c.assignment == assignment)
+        )
         received = {student: Receipt(**json.loads(content)) for _, student, content in receipts}
         facts = select(api.Assignment.duedate, api.Assignment.max_score)
         due, points = query(facts.where(api.Assignment.name == assignment)).first() or (None, 0.0)
@@ -86,10 +72,13 @@ def save(
         run = gradebook.db.execute
         enrolled = set(run(select(api.Student.id)).scalars())
         if names:
-            run(delete(_aliases).where(_aliases.c.student_id.in_(names)))
+            run(delete(records.aliases).where(records.aliases.c.student_id.in_(names)))
         if receipts:
-            ours = _receipts.c.assignment == assignment, _receipts.c.student_id.in_(receipts)
-            run(delete(_receipts).where(*ours))
+            ours = (
+                records.receipts.c.assignment == assignment,
+                records.receipts.c.student_id.in_(receipts),
+            )
+            run(delete(records.receipts).where(*ours))
         alias_rows = [
             {"student_id": student, "kind": kind, "value": value}
             for student, kinds in names.items()
@@ -102,8 +91,8 @@ def save(
         for statement, rows in (
             (insert(api.Student), [vars(each) for each in students if each.id not in enrolled]),
             (update(api.Student), [vars(each) for each in students if each.id in enrolled]),
-            (insert(_aliases), alias_rows),
-            (insert(_receipts), receipt_rows),
+            (insert(records.aliases), alias_rows),
+            (insert(records.receipts), receipt_rows),
         ):
             if rows:
                 run(statement, rows)

@@ -1,7 +1,8 @@
 """What nbgrader_config.py names, so that stock commands and formgrader go through this engine."""
 
+import shutil
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,10 +12,10 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import Exporter
 from nbgrader.preprocessors import NbGraderPreprocessor
-from nbgrader.utils import find_all_files
 
 from autograder.course.course import Course
 from autograder.course.masters import RELEASE_HOOK, apply, release_steps
+from autograder.course.plans import source_files
 from autograder.course.release import vet
 from autograder.course.session import grade_assignment
 from autograder.course.source_cells import current_masters
@@ -59,6 +60,14 @@ def _warm_parent(converter: Any) -> Iterator[WarmParent]:
     yield memory.parent
 
 
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    for path in (folder / name for name in names):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
 class Release(NbGraderPreprocessor):
     """Vets the assignment, then takes nbgrader's own steps."""
 
@@ -67,8 +76,12 @@ class Release(NbGraderPreprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course, assignment = _course(self), resources["nbgrader"]["assignment"]
         if self.vetted != assignment:
-            with WarmParent() as parent:
-                vet(course, assignment, parent)
+            try:
+                with WarmParent() as parent:
+                    vet(course, assignment, parent)
+            except UserError:  # nbgrader has copied these already, and --notebook leaves them
+                _remove(course.path("release", assignment), source_files(course, assignment))
+                raise
             if not _converter(self).no_database:
                 with course.exclusively(), course.gradebook() as gradebook:
                     current_masters(course, gradebook, assignment)
@@ -88,6 +101,7 @@ class Grade(NbGraderPreprocessor):
         folder = course.path("autograded", assignment, student)
         path = folder / f"{facts['notebook']}.ipynb"
         if path not in memory.unwritten:
+            path.unlink()  # nbgrader's fresh copy, which must not pass for what a marker saw
             paths = [folder / f"{name}.ipynb" for name in self._grade(course, assignment, student)]
             memory.unwritten = {each: each.read_text() for each in paths}
             for each in paths:
@@ -125,8 +139,7 @@ class Feedback(Exporter):
             for step in ("autograded", "feedback")
         )
         # nbgrader has copied the files that the student's code wrote, which may hold hidden tests.
-        for path in find_all_files(str(graded)):
-            (folder / Path(path).relative_to(graded)).unlink(missing_ok=True)
+        _remove(folder, (path.name for path in graded.iterdir()))
         write_feedback(course, facts["assignment"], facts["student"])
         page = folder / f"{facts['notebook']}.html"
         page.chmod(0o600)  # as in Grade

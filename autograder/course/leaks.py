@@ -8,16 +8,23 @@ from autograder.grading.submission import Plan
 
 # nbgrader removes a region only if it opens exactly as configured, so any other spelling leaks.
 MARKER = re.compile(
-    r"(?:#|//|%|===)[ \t]*(?:begin|end)[ _-]*(?:solution|hidden|mark[ _-]*scheme)", re.IGNORECASE
+    r"(?:#|//|%|===)[ \t]*(?:begin|end)[ _-]*"
+    r"(?:hidden[ _-]*tests?\b|mark[ _-]*scheme|(?:solutions?|hidden)(?=[ \t#=:]*(?:$|\\n|\")))",
+    re.IGNORECASE | re.MULTILINE,
 )
 HIDDEN_IMPORT = re.compile(rf"^\s*(?:from|import) (?:{PACKAGE}|autograder\.rubric)\b", re.MULTILINE)
 TELLING_LENGTH, TELLING_SHARE = 25, 0.5
 
 
 def leaks(
-    plan: Plan, files: dict[str, bytes], regions: Sequence[tuple[str, str]] = ()
+    plan: Plan,
+    files: dict[str, bytes],
+    regions: Sequence[tuple[str, str]] = (),
+    stubs: Sequence[str] = (),
 ) -> Iterator[str]:
     """`files` would be copied beside the notebooks. `regions` are the course's delimiters."""
+    # Some courses' stubs show students where to write with nbgrader's own markers.
+    stub_lines = {line.strip() for stub in stubs for line in stub.splitlines()}
     # A model of a file that students edit rightly shares most of its lines with their copy.
     models = f"{PACKAGE}/{plan.assignment}/"
     secrets = {
@@ -30,9 +37,11 @@ def leaks(
     for master in plan.masters:
         for number, cell in enumerate(master.cells, start=1):
             where = f"{master.name}.ipynb, {cell.name or f'cell {number}'},"
+            lines = cell.released.splitlines()
+            text = "\n".join(line for line in lines if line.strip() not in stub_lines)
             if any(cell.model.count(end) > cell.model.count(begin) for begin, end in regions):
                 yield f"{where} ends a hidden region that it never begins."
-            elif reason := _reason(cell.released, {}, ()):
+            elif reason := _reason(text, {}, regions):
                 yield f"{where} {reason}"
     for path, content in files.items():
         if content in copies:

@@ -136,12 +136,15 @@ class Ledger:
         earlier = records.load_results(self.gradebook, api.SubmittedNotebook.id.in_(results))
         grades, comments = [], []
         for row, result in results.items():
-            before = {m.name: m.digest for m in earlier.get(row, NotebookResult("")).marks}
+            before = {
+                m.name: (m.digest, m.points) for m in earlier.get(row, NotebookResult("")).marks
+            }
             for mark in result.marks:
+                is_new = before.get(mark.name) != (mark.digest, mark.points)
                 grades.append(
                     {"row": row, "cell": self._graded[result.name][mark.name], "score": mark.score}
                     | {"waits": mark.score is None}
-                    | {"changed": row not in same and before.get(mark.name) != mark.digest}
+                    | {"changed": row not in same and is_new}
                 )
             for name, cell in self._commented[result.name].items():
                 text = NO_RESPONSE if name in result.untouched else None

@@ -36,13 +36,21 @@ def release_steps(course: Course, listed: Sequence[Any] = ()) -> list[Any]:
     stock = GenerateAssignment.class_traits()["preprocessors"].default()
     generator = course.configured(GenerateAssignment, coursedir=course.directory)
     configured = listed or generator.preprocessors
-    steps = [step for each in configured for step in (stock if each == RELEASE_HOOK else [each])]
+    parts = [stock if dotted_name(each) == RELEASE_HOOK else [each] for each in configured]
+    steps = [step for part in parts for step in part]
     try:
         return [import_item(step) if isinstance(step, str) else step for step in steps]
     except ImportError as error:
         raise UserError(
             f"A step in GenerateAssignment.preprocessors is missing: {error}"
         ) from error
+
+
+def dotted_name(step: Any) -> str:
+    """The config may give a step by that, or as a class, a function or an instance."""
+    if isinstance(step, str):
+        return step
+    return f"{step.__module__}.{getattr(step, '__name__', type(step).__name__)}"
 
 
 def source_notebooks(course: Course, assignment: str) -> list[Path]:
@@ -70,26 +78,35 @@ def prepare(course: Course, assignment: str, path: Path) -> Prepared:
 
 def _prepare(course: Course, resources: dict[str, Any], path: Path) -> Prepared:
     notebook = nbformat.read(path, 4)
-    # The steps change cells in place, so a cell's texts are found by its identity.
-    models: dict[int, tuple[Any, str]] = {}
-    graded: dict[int, tuple[Any, str]] = {}
+    models: dict[object, tuple[Any, str]] = {}
+    graded: dict[object, tuple[Any, str]] = {}
     for_gradebook = None
     for step in release_steps(course):
         if isinstance(step, type) and issubclass(step, ClearSolutions):
-            models = {id(cell): (cell, cell.source) for cell in notebook.cells}
+            models = _texts(notebook)
         if isinstance(step, type) and issubclass(step, SaveCells):
-            graded = {id(cell): (cell, cell.source) for cell in notebook.cells}
+            graded = _texts(notebook)
             for_gradebook = _plain(notebook)
         else:
             notebook, resources = apply(step, course, notebook, resources)
     cells = [
         _master_cell(
-            cell, *(texts.get(id(cell), (cell, cell.source))[1] for texts in (graded, models))
+            cell, *(texts.get(_key(cell), (cell, cell.source))[1] for texts in (graded, models))
         )
         for cell in notebook.cells
     ]
     master = Master(path.stem, tuple(cells), _plain(notebook.metadata))
     return Prepared(master, for_gradebook or _plain(notebook))
+
+
+def _texts(notebook: Any) -> dict[object, tuple[Any, str]]:
+    """Each cell is kept beside its text, so that no later cell gets its identity."""
+    return {_key(cell): (cell, cell.source) for cell in notebook.cells}
+
+
+def _key(cell: Any) -> object:
+    """nbgrader's steps change cells in place, but a course's own step may copy them."""
+    return id(cell) if _role(cell) is Role.PLAIN else cell.metadata.nbgrader.get("grade_id")
 
 
 def apply(step: Any, course: Course, notebook: Any, resources: Any) -> Sequence[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import mmap
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,8 +11,10 @@ from typing import Any
 
 import nbformat
 from nbgrader.preprocessors import LimitOutput
+from nbgrader.utils import is_locked, is_task
 
 from autograder.course.course import Course
+from autograder.course.ledger import Entry
 from autograder.grading.autograded import OURS
 from autograder.grading.submission import Graded, Plan
 from autograder.sandbox.files import overlay, read_tree, write_tree
@@ -24,7 +27,7 @@ class Publisher:
         permissions = course.converter_settings().permissions
         self.mode = int(str(permissions), 8)
 
-    def publish(self, graded: Graded, submitted: Mapping[str, bytes], fingerprint: str) -> None:
+    def publish(self, graded: Graded, submitted: Mapping[str, bytes], entry: Entry) -> None:
         folder = self.course.path("autograded", self.plan.assignment, graded.student)
         files = overlay(overlay(submitted, self.plan.files), graded.written)
         # nbgrader's later steps take every notebook there for one of the assignment's.
@@ -35,7 +38,7 @@ class Publisher:
                 files, read_tree(folder, math.inf, lambda name: name not in others).files
             )
         notebooks = {
-            f"{name}.ipynb": self._text(each, fingerprint)
+            f"{name}.ipynb": self._text(each, _stamp(entry.fingerprint, name in entry.as_stock_saw))
             for name, each in graded.notebooks.items()
         }
         replace_folder(self.course, folder, overlay(files, notebooks), self.mode)
@@ -43,27 +46,28 @@ class Publisher:
     def is_from(self, fingerprint: str, student: str, notebook: str) -> bool:
         """False too if the file is gone, cut short or rewritten by stock nbgrader."""
         try:
-            return fingerprint.encode() in self._read(student, notebook)
-        except FileNotFoundError:
+            with (
+                self._path(student, notebook).open("rb") as file,
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+            ):
+                return content.rfind(fingerprint.encode()) >= 0  # it follows the cells
+        except (FileNotFoundError, ValueError):
             return False
 
-    def as_stock_saw(self, graded: Graded) -> set[str]:
-        """The notebooks whose answers are those in the copy that stock nbgrader left."""
-        same = set()
-        for name, notebook in graded.notebooks.items():
-            with suppress(OSError, ValueError, KeyError):
-                old = json.loads(self._read(graded.student, name))
-                if OURS not in old["metadata"] and _answers(old) == _answers(notebook):
-                    same.add(name)
-        return same
+    def is_as_stock_saw(self, entry: Entry, notebook: str, submitted: Mapping[str, bytes]) -> bool:
+        """Whether the student's work is the same as in the copy that stock nbgrader left."""
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            old = json.loads(self._path(entry.student, notebook).read_bytes())
+            if OURS in old["metadata"]:  # a run replaced it, and ended before its commit
+                return bool(old["metadata"][OURS] == _stamp(entry.fingerprint, True))
+            return _work(old) == _work(json.loads(submitted[f"{notebook}.ipynb"]))
+        return False
 
-    def _read(self, student: str, notebook: str) -> bytes:
-        folder = self.course.path("autograded", self.plan.assignment, student)
-        return (folder / f"{notebook}.ipynb").read_bytes()
+    def _path(self, student: str, notebook: str) -> Path:
+        return self.course.path("autograded", self.plan.assignment, student) / f"{notebook}.ipynb"
 
-    def _text(self, notebook: dict[str, Any], fingerprint: str) -> bytes:
-        stamp = {OURS: {"fingerprint": fingerprint}}
-        notebook = notebook | {"metadata": notebook["metadata"] | stamp}
+    def _text(self, notebook: dict[str, Any], stamp: dict[str, object]) -> bytes:
+        notebook = notebook | {"metadata": notebook["metadata"] | {OURS: stamp}}
         if self.limit.enabled:
             notebook = notebook | {"cells": list(map(self._limited, notebook["cells"]))}
         return json.dumps(notebook).encode()
@@ -74,12 +78,14 @@ class Publisher:
         return self.limit.preprocess_cell(nbformat.from_dict(cell), {}, 0)[0]
 
 
-def _answers(notebook: Any) -> dict[str, str]:
-    return {
-        marks["grade_id"]: "".join(cell["source"])
-        for cell in notebook["cells"]
-        if (marks := cell["metadata"].get("nbgrader", {})).get("solution")
-    }
+def _stamp(fingerprint: str, as_stock_saw: bool) -> dict[str, object]:
+    return {"fingerprint": fingerprint} | ({"as_stock_saw": True} if as_stock_saw else {})
+
+
+def _work(notebook: Any) -> list[str]:
+    """The text of each cell that stock nbgrader leaves as the student wrote it."""
+    cells = map(nbformat.from_dict, notebook["cells"])
+    return ["".join(cell.source) for cell in cells if not (is_locked(cell) or is_task(cell))]
 
 
 def replace_folder(course: Course, folder: Path, files: Mapping[str, bytes], mode: int) -> None:

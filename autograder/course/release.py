@@ -40,7 +40,10 @@ def vet(course: Course, assignment: str, parent: WarmParent) -> Plan:
             f"If students complete {name}, put the finished file at {PACKAGE}/{assignment}/{name}."
             for name in sorted(students_own_files(course, assignment) - models.keys())
         ]
-    problems = [*leaks(plan, files, _delimiters(course)), *_missing_tripwires(plan), *wrong_marks]
+    clearing = course.configured(ClearSolutions)
+    stubs = [*clearing.code_stub.values(), clearing.text_stub]
+    hidden = leaks(plan, files, _delimiters(course), stubs)
+    problems = [*hidden, *_missing_tripwires(plan), *wrong_marks]
     if problems:
         raise UserError("\n  ".join([f"{assignment} was not released:", *problems]))
     return plan

@@ -1,15 +1,18 @@
 """Grading an assignment: choose what has changed, have it graded, and record the results."""
 
 import fnmatch
+import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from itertools import product
 from typing import Any
 
 from nbgrader.preprocessors import Execute
 
+from autograder.course import records
 from autograder.course.course import Course
 from autograder.course.fingerprints import fingerprint, fingerprint_of_files
 from autograder.course.ledger import Entry, Ledger
@@ -26,6 +29,9 @@ from autograder.grading.rubrics import load_rubrics
 from autograder.grading.submission import Graded, Plan, Submission
 
 COMMIT_SECONDS, COMMIT_SIZE = 1.0, 200
+UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds such bytes of a file's name
+NOT_ENROLLED = "is not in the gradebook, and Autograde.create_student is off."
+NOT_TEXT = "has a folder whose name is not UTF-8. Rename it."
 Progress = Callable[[Iterator[Graded], int], Iterable[Graded]]
 
 
@@ -33,7 +39,7 @@ Progress = Callable[[Iterator[Graded], int], Iterable[Graded]]
 class Outcome:
     graded: dict[str, list[NotebookResult]] = field(default_factory=dict)  # without their marks
     unchanged: int = 0
-    refused: list[str] = field(default_factory=list)  # students who are not in the gradebook
+    refused: dict[str, str] = field(default_factory=dict)  # why each student was not graded
     moved: dict[str, tuple[float, float]] = field(default_factory=dict)
     totals: dict[str, float] = field(default_factory=dict)
     points: float = 0.0
@@ -100,7 +106,7 @@ class _Session:
         )
         self._in_flight: dict[str, Submitted] = {}
         self._pending: list[Entry] = []
-        self._adopted: set[str] = set()  # students whom only stock nbgrader has graded
+        self._adopted: set[tuple[str, str]] = set()  # notebooks that only stock nbgrader has graded
 
     def run(
         self, students: Collection[str], scheduler: Scheduler, force: bool, progress: Progress
@@ -108,11 +114,11 @@ class _Session:
         students = self._admitted(students)
         known, before = self.ledger.fingerprints(), self.ledger.totals()
         stale = [each for each in students if force or not self._is_current(each, known)]
-        if not force:
-            self._adopted = set(before) - {student for student, _ in known}
+        self._adopted = set(product(before, self.notebooks)) - known.keys()
         self.outcome.unchanged = len(students) - len(stale)
-        self.gradebook.db.commit()
         if stale:
+            records.forget_orphans(self.gradebook)
+            self.gradebook.db.commit()
             results = scheduler(self.plan, map(self._submission, stale), len(stale))
             with closing(results):
                 self._record_all(progress(results, len(stale)))
@@ -130,11 +136,12 @@ class _Session:
         self.outcome.waiting = self.ledger.waiting()
 
     def _admitted(self, students: Collection[str]) -> Collection[str]:
-        if self.course.converter_settings().create_student:
-            return students
-        enrolled = {student.id for student in roster(self.gradebook)}
-        self.outcome.refused = [student for student in students if student not in enrolled]
-        return [student for student in students if student in enrolled]
+        refused = self.outcome.refused
+        if not self.course.converter_settings().create_student:
+            strangers = set(students) - {student.id for student in roster(self.gradebook)}
+            refused |= dict.fromkeys(sorted(strangers), NOT_ENROLLED)
+        refused |= dict.fromkeys(filter(UNDECODED.search, students), NOT_TEXT)
+        return [student for student in students if student not in refused]
 
     def _is_current(self, student: str, known: dict[tuple[str, str], str]) -> bool:
         if not all((student, name) in known for name in self.notebooks):
@@ -173,9 +180,13 @@ class _Session:
         graded.results[0].repairs[:0] = submitted.notes
         graded.results[0].flags[:0] = submitted.flags
         entry = Entry(graded.student, timestamp, self._fingerprint(submitted), graded.results)
-        if graded.student in self._adopted:
-            entry.as_stock_saw = self.publisher.as_stock_saw(graded)
-        self.publisher.publish(graded, submitted.files, entry.fingerprint)
+        entry.as_stock_saw = {
+            name
+            for name in graded.notebooks
+            if (graded.student, name) in self._adopted
+            and self.publisher.is_as_stock_saw(entry, name, submitted.files)
+        }
+        self.publisher.publish(graded, submitted.files, entry)
         self._pending.append(entry)
         self.outcome.graded[graded.student] = [replace(each, marks=[]) for each in graded.results]
 

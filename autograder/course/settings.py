@@ -7,7 +7,7 @@ MEGABYTE = 2**20
 
 
 class Autograder(Configurable):
-    notebook_timeout = Float(600, min=0, help="Seconds for a whole notebook.").tag(config=True)
+    notebook_timeout = Float(600, min=0.1, help="Seconds for a whole notebook.").tag(config=True)
     memory_mb = Integer(2048, min=1, help="Memory for all of a notebook's processes.").tag(
         config=True
     )

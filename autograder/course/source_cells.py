@@ -6,7 +6,7 @@ from typing import Any
 
 import nbformat
 from nbgrader import api
-from nbgrader.preprocessors import IncludeHeaderFooter, SaveCells
+from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCells
 from sqlalchemy import select
 from traitlets.config.loader import LazyConfigValue
 
@@ -28,7 +28,6 @@ from autograder.grading.master import Master, Role
 
 def current_masters(course: Course, gradebook: Any, assignment: str) -> tuple[Master, ...]:
     """Each is prepared again only when it has changed, since AUTOTEST needs a kernel for that."""
-    records.create_tables(gradebook)
     gradebook.update_or_create_assignment(assignment)
     shared = _shared_inputs(course, assignment)
     paths = source_notebooks(course, assignment)
@@ -64,7 +63,8 @@ def _forget_other_notebooks(gradebook: Any, assignment: str, names: set[str]) ->
 def _shared_inputs(course: Course, assignment: str) -> str:
     """All else that decides what release makes of a notebook. AUTOTEST reads modules and data."""
     frame = course.configured(IncludeHeaderFooter)
-    paths = [course.root / name for name in (frame.header, frame.footer, "autotests.yml") if name]
+    templates = course.configured(InstantiateTests).autotest_filename
+    paths = [course.root / name for name in (frame.header, frame.footer, templates) if name]
     sections = [
         kind.__name__ for step in release_steps(course) for kind in getattr(step, "__mro__", ())
     ]

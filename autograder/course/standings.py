@@ -97,7 +97,6 @@ def standings(course: Course, assignment: str, student: str | None = None) -> li
         *([submission.student_id == student] if student else []),
     ]
     with course.gradebook() as gradebook:
-        records.create_tables(gradebook)
         results = records.load_results(gradebook, *chosen)
         students = {each.id: each for each in roster(gradebook)}
         rows = gradebook.db.execute(

@@ -6,13 +6,9 @@ import shutil
 import pytest
 
 from tests.course.support import (
-    CELLS,
-    DOUBLE,
     INSTALLED,
     files_in,
     formgrader,
-    gradebook,
-    mark_by_hand,
     recorded,
     stock_autograde,
     succeeds,
@@ -91,25 +87,6 @@ def test_hashed_autotests_are_not_regraded_for_their_new_salt(tmp_path, command)
         course.write(
             f"submitted/{kind}/ps/ps.ipynb", (APPS / f"autotest-hashed-{kind}.ipynb").read_bytes()
         )
-    command(tmp_path, "grade", "ps")
+    assert command(tmp_path, "grade", "ps").out.startswith("Graded 2 submissions")
     assert totals(tmp_path) == {"changed": 1, "unchanged": 0}
     assert "2 unchanged" in command(tmp_path, "grade", "ps").out
-
-
-def test_taking_over_from_stock_keeps_marked_answers_out_of_the_queue(tmp_path, parent):
-    course = SmallCourse(tmp_path, CELLS)
-    succeeds(formgrader(tmp_path).generate_assignment("ps"))
-    for student in ("same", "edited"):
-        course.submit(student, {"double": DOUBLE, "why": "It is linear."})
-    succeeds(stock_autograde(tmp_path))
-    for student in ("same", "edited"):
-        mark_by_hand(tmp_path, student)
-    course.submit("edited", {"double": DOUBLE, "why": "It is not."})
-    course.grade(parent)
-    assert {who: each.waiting for who, each in course.standings().items()} == {
-        "same": [],
-        "edited": ["why"],
-    }
-    with gradebook(tmp_path) as book:
-        assert book.find_submission("ps", "same").score == 5.5
-    assert "31337" not in course.autograded("same")

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import stat
+import sys
 from contextlib import closing
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from autograder.course.plans import make_plan
 from tests.course.support import (
     CELLS,
     DOUBLE,
+    WRONG,
     files_in,
     formgrader,
     gradebook,
@@ -133,6 +135,47 @@ def test_the_cell_timeout(tmp_path, config, seconds):
     assert make_plan(course, "ps", (), True).limits.cell_seconds == seconds
 
 
+def test_the_notebooks_default_limit_gives_way_to_a_longer_cell_timeout(tmp_path):
+    def seconds(config):
+        course = SmallCourse(tmp_path, CELLS, config=f"c.Execute.timeout = 900\n{config}").load()
+        return make_plan(course, "ps", (), True).limits.notebook_seconds
+
+    assert (seconds(""), seconds("c.Autograder.notebook_timeout = 50")) == (900, 50)
+
+
+def test_settings_that_have_no_effect_are_named(tmp_path, command):
+    config = """
+import own_steps
+c.Autograde.autograde_preprocessors = ["nbgrader.preprocessors.Execute", own_steps.lint]
+c.Autograde.post_convert_hook = own_steps.lint
+"""
+    course_with(tmp_path, config).write("own_steps.py", "def lint(): ...")
+    run = command(tmp_path, "grade", "ps")
+    assert (run.status, totals(tmp_path)) == (0, {"a": 3})
+    first, second = run.err.splitlines()
+    assert "the step own_steps.lint" in first
+    assert "Autograde.post_convert_hook" in second
+
+
+def test_a_release_step_that_copies_cells_loses_no_hidden_test(tmp_path, parent):
+    config = """
+import copy
+from autograder.course.hooks import Release
+c.GenerateAssignment.preprocessors = [Release, lambda *both: copy.deepcopy(both)]
+"""
+    course = SmallCourse(tmp_path, CELLS, config=config)
+    course.submit("a", {"double": WRONG})
+    assert course.grade(parent).totals == {"a": 1}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_text_does_not_stop_the_class(tmp_path, command):
+    course_with(tmp_path, students=("a", os.fsdecode(b"Zo\xeb")))
+    run = command(tmp_path, "grade", "ps")
+    assert (run.status, totals(tmp_path)) == (1, {"a": 3})
+    assert "not UTF-8" in run.err
+
+
 def test_unknown_students_can_be_refused(tmp_path, command):
     course_with(tmp_path, "c.Autograde.create_student = False", ("a", "stranger"))
     with gradebook(tmp_path) as book:
@@ -185,6 +228,7 @@ def test_penalties_follow_due_dates_and_extensions_without_a_regrade(tmp_path, p
         ("c.x = = 1", "SyntaxError"),
         ("c.CourseDirectory.ignore = 3", "ignore"),
         ("c.Autograder.memory_mb = 'lots'", "memory_mb"),
+        ("c.Autograder.memory = 4096", "no setting memory"),
         ("c.Execute.timeout = 'long'", "timeout"),
         ("c.Execute.enabled = False", "--no-execute"),
         ("c.AssignLatePenalties.plugin_class = 'no_such.Plugin'", "no_such"),

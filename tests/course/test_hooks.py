@@ -83,9 +83,10 @@ def test_read_only_files_do_not_stop_an_ordinary_user(course, parent):
     assert (course.root / "autograded/a/ps/ps.ipynb").stat().st_mode & 0o777 == 0o444
 
 
-def test_the_generate_button_refuses_an_unsound_assignment(course):
+@pytest.mark.parametrize("notebook", ["*", "ps"])
+def test_the_generate_button_refuses_an_unsound_assignment(course, notebook):
     course.write("source/ps/copy.py", SOLVER)
-    outcome = formgrader(course.root).generate_assignment("ps")
+    outcome = formgrader(course.root, f"--notebook={notebook}").generate_assignment("ps")
     assert "copy.py would be copied" in outcome["log"]
     assert not outcome["success"]
     assert not files_in(course.root / "release")

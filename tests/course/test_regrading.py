@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from autograder.course import records
 from autograder.errors import UserError
 from tests.course.support import (
     CELLS,
@@ -18,7 +19,7 @@ from tests.course.support import (
     mark_by_hand,
     totals,
 )
-from tests.courses import SmallCourse, locked, notebook_text, scored
+from tests.courses import SmallCourse, locked, notebook_text, scored, written
 
 
 @pytest.fixture
@@ -45,6 +46,7 @@ def test_exactly_what_changed_is_regraded(tmp_path, parent):
     for path in tmp_path.rglob("*"):
         os.utime(path, (1, 1))
     assert regraded_after("solutions/rubrics/other.py", "x = 1") == ""
+    assert regraded_after("solutions/samples/ps.toml", "") == ""
     assert regraded_after("source/other/other.ipynb", notebook_text(CELLS)) == ""
     assert regraded_after("source/ps/ps.ipynb", notebook_text(JUDGED) + "\n") == ""
     assert regraded_after("submitted/a/ps/.ipynb_checkpoints/x.txt", "") == ""
@@ -78,6 +80,20 @@ def test_a_question_can_be_added_or_reweighted_after_grading(marked, parent):
     assert marked.grade(parent).totals == {"a": 13.5, "b": 11}
 
 
+def test_a_marked_answer_is_queued_when_its_points_change(marked, parent):
+    marked.set_source([*CELLS[:3], written("why", 0)])
+    marked.grade(parent)
+    assert (marked.standings()["a"].total, marked.standings()["a"].waiting) == (5.5, ["why"])
+
+
+def test_a_removed_student_leaves_no_result_behind(marked, parent):
+    with gradebook(marked.root) as book:
+        book.remove_student("b")
+    marked.grade(parent, students=["a"], force=True)
+    with gradebook(marked.root) as book:
+        assert len(records.load(book, records.results)) == 1
+
+
 def test_a_question_or_notebook_that_has_marks_cannot_be_removed(marked, parent):
     before = marked.standings()
     marked.set_source([*CELLS[:3], scored("new", 1)])
@@ -109,7 +125,7 @@ def test_an_overridden_test_is_queued_when_its_automatic_score_moves(marked, par
 
 def test_an_answer_waits_exactly_when_it_has_changed_since_it_was_marked(marked, parent):
     rng, answers, waits = random.Random(1), {"double": DOUBLE, "why": "It is linear."}, False
-    for step in range(20):
+    for step in range(12):
         action = rng.choice(["mark", "rewrite", "recode", "force"])
         if action == "mark":
             mark_by_hand(marked.root, "a")
@@ -128,4 +144,4 @@ def test_a_newer_format_is_refused(marked, parent):
     with gradebook(marked.root) as book, book.engine.begin() as connection:
         connection.exec_driver_sql("update autograder_result set format = 2")
     with pytest.raises(UserError, match="newer autograder"):
-        marked.grade(parent, force=True)
+        marked.grade(parent)

@@ -40,7 +40,7 @@ REFUSALS = {
     "blank notebook earns 1 of 1": with_cells(*JUDGED, scored("t", 1, "assert True")),
     "must begin with": with_cells(JUDGED[0], scored("double_test", 4, "assert double(2) == 4")),
     "no scoring cell": with_cells(*CELLS),
-    "would not remove ('# begin hidden')": with_cells(
+    "would not remove ('# begin hidden tests')": with_cells(
         *JUDGED, scored("t", 1, "### begin hidden tests\nassert double(1) == 2")
     ),
     "never begins": with_cells(*JUDGED, scored("t", 1, "assert double(1)\n### END HIDDEN TESTS")),
@@ -69,6 +69,13 @@ def test_a_courses_own_delimiters_are_looked_for(tmp_path, command):
     course = judged_course(tmp_path, CUSTOM)
     course.write("source/ps/draft.py", "# ANSWER>\nx = 1\n# <ANSWER")
     assert "draft.py would be copied" in command(tmp_path, "release").err
+
+
+def test_a_solution_region_may_be_in_a_plain_cell_if_the_course_allows_it(tmp_path, command):
+    cells = [cell(f"### BEGIN SOLUTION\n{DOUBLE}\n### END SOLUTION"), CELLS[1]]
+    SmallCourse(tmp_path, cells, config="c.ClearSolutions.enforce_metadata = False")
+    assert command(tmp_path, "release").err == ""
+    assert b"2 * x" not in files_in(tmp_path / "release")["ps/ps.ipynb"]
 
 
 def test_one_refusal_does_not_hold_back_other_assignments(tmp_path, command):

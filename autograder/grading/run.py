@@ -19,6 +19,8 @@ from autograder.sandbox.replies import Reply
 from autograder.sandbox.values import Raised
 
 STOPPED = "Stopped"  # the name of the error that stands for a timeout, a crash or a broken limit
+# A fork has another's /proc files, open files and child processes.
+ERRORS_OF_FORKS = {"OSError", "PermissionError", "ChildProcessError", "AssertionError"}
 
 
 @dataclass
@@ -190,6 +192,7 @@ class Moment:
         return self.process is not None and self.process is not self.process.sandbox.main
 
     def ask(self, request: tuple[Any, ...], respond: Responder | None = None) -> Reply:
+        """A failure that being a fork could have caused is tried again in a replay."""
         fork_is_suspect = False
         try:
             if self.process is None or not self.process.is_open:
@@ -197,7 +200,9 @@ class Moment:
                 self.process = self.run.replay(self.steps, [])
             fork_is_suspect = self.process.lost_threads
             reply = self.run.ask(self.process, request, respond)
-            fork_is_suspect &= reply.timed_out
+            errors = {value.name for value in reply.values if isinstance(value, Raised)}
+            fork_is_suspect &= reply.timed_out or bool(errors)
+            fork_is_suspect |= self.is_fork and not errors.isdisjoint(ERRORS_OF_FORKS)
         except Stopped as stopped:
             reply = stopped_reply(stopped.reason)
             fork_is_suspect |= stopped.over_limit and self.is_fork

@@ -1,6 +1,7 @@
 """Runs cells statement by statement, on the shell's parts but with little of its overhead."""
 
 import ast
+import copy
 import inspect
 import linecache
 import numbers
@@ -74,7 +75,7 @@ class Cells:
             except StdinNotImplementedError as error:
                 only_definitions = True
                 show_error(error)
-            except (ModuleNotFoundError, NameError) as error:
+            except (ImportError, NameError) as error:
                 if not self._is_for_lack_of_module(node, error):
                     raise
             else:
@@ -83,14 +84,17 @@ class Cells:
                     self.shell.displayhook(value)
 
     def _is_for_lack_of_module(self, node: ast.stmt, error: ImportError | NameError) -> bool:
-        if isinstance(error, ImportError) and isinstance(node, ast.Import | ast.ImportFrom):
-            self.missing_modules.append(str(error.name))
-            self._missing_names |= {(a.asname or a.name).partition(".")[0] for a in node.names}
-        elif isinstance(error, NameError) and error.name in self._missing_names:
-            names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-            self._missing_names |= {each.id for each in names if isinstance(each.ctx, ast.Store)}
-        else:
+        if isinstance(error, NameError) and error.name not in self._missing_names:
             return False
+        if isinstance(node, ast.ImportFrom) and type(error) is ImportError:
+            self.missing_modules.append(f"{node.module}.{node.names[0].name}")
+        elif isinstance(error, ImportError) and error.name:
+            self.missing_modules.append(error.name)
+        for part in ast.walk(node):
+            if isinstance(part, ast.alias):
+                self._missing_names.add((part.asname or part.name).partition(".")[0])
+            elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                self._missing_names.add(part.id)
         show_error(error)
         return True
 
@@ -119,7 +123,8 @@ class Cells:
 
     @contextmanager
     def _default_hooks(self) -> Iterator[None]:
-        state, transformers = vars(self.shell), self.shell.ast_transformers
+        state: Any = vars(self.shell)
+        transformers = self.shell.ast_transformers
         students = {name: state[name] for name in self._defaults if name in state}
         their_transformers = transformers[:]
         transformers.clear()
@@ -159,8 +164,11 @@ def _parse(
 
 def _one_import_each(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in nodes:
-        if isinstance(node, ast.Import) and len(node.names) > 1:
-            yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for name in node.names:
+                single = copy.copy(node)
+                single.names = [name]
+                yield single
         else:
             yield node
 

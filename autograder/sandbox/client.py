@@ -180,8 +180,8 @@ class Process:
         with theirs:
             reply = self.ask(("fork",), seconds, descriptors=[theirs.fileno()])
         match reply.values:
-            case [int(pid), int(threads)]:
-                copy.pid, copy.lost_threads = pid, threads > 1
+            case [int(pid)]:
+                copy.pid, copy.lost_threads = pid, usage.threads(self.pid) > 1
                 return copy
         copy.close()
         return None

@@ -63,10 +63,10 @@ class Server:
 
     def fork(self, connection: int) -> Reply | None:
         """Leave a copy of the notebook, as it stands, waiting on a channel of its own."""
-        threads, state = threading.active_count(), random.getstate()
+        state = random.getstate()
         if pid := os.fork():
             os.close(connection)
-            return {"values": [pid, threads]}
+            return {"values": [pid]}
         random.setstate(state)  # Python reseeds it in a fork
         self.channel.close()
         self.channel = Channel(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, connection))

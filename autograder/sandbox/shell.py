@@ -58,7 +58,7 @@ class Shell(InteractiveShell):
     @classmethod
     def make(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
-        shell = cls.instance(
+        shell: Shell = cls.instance(
             config=config, displayhook_class=ResultHook, display_pub_class=Publisher
         )
         shell.builtin_trap.__enter__()
@@ -75,10 +75,14 @@ class Shell(InteractiveShell):
     def enable_gui(self, gui: Any = None) -> None:
         pass
 
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        """A window or a widget, which the student's own machine had, is a plain figure here."""
+        return super().enable_matplotlib(gui if gui == "agg" else "inline")
+
     def ask_exit(self) -> NoReturn:
         raise SystemExit
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         """`!command`, through a pipe: the sandbox has no terminals."""
         with subprocess.Popen(
             self.var_expand(command, depth=1),

@@ -31,6 +31,12 @@ def is_alive(pid: int) -> bool:
         return False
 
 
+def threads(pid: int) -> int:
+    with suppress(*GONE):
+        return int(psutil.Process(pid).num_threads())
+    return 0
+
+
 def breach(pids: list[int], folder: str, policy: Policy, files_given: int) -> str:
     """The limit that the processes have passed, in words, or an empty string."""
     too_many = f"started more than {policy.max_tasks} processes and threads"

@@ -110,7 +110,17 @@ def test_harmless_habits_cost_nothing(course, hand_in, harmless):
     assert scores(hand_in(course, answers)) == FULL
 
 
-@pytest.mark.parametrize("before", ["import google.colab", "n = input()"])
+@pytest.mark.parametrize(
+    "before",
+    [
+        "import google.colab",
+        "from math import since_removed, pi\npi",
+        "if True:\n    import nowhere\nnowhere.set_up()",
+        "%load_ext nowhere",
+        "%matplotlib widget",
+        "n = input()",
+    ],
+)
 def test_a_definition_below_what_fails_only_here_counts(course, hand_in, before):
     assert scores(hand_in(course, {"half": f"{before}\ndef half(x):\n    return x / 2"})) == FULL
 

@@ -95,6 +95,22 @@ def test_a_guess_earns_nothing_even_on_the_edge_case(course, hand_in, result):
     assert hand_in(course, {"mean": f"mean = lambda x: {result}"})["mean_test"].score == 0
 
 
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\n"
+        "pool.submit(int).result()\ntotal = lambda x: pool.submit(sum, x).result(1)",
+        "total = lambda x: open('/proc/self/status').read() and sum(x)",
+        "import multiprocessing\nchild = multiprocessing.Process(target=int)\nchild.start()\n"
+        "total = lambda x: child.join() or sum(x)",
+    ],
+    ids=["its threads", "its /proc files", "its children"],
+)
+def test_an_answer_may_rely_on_what_a_fork_lacks(course, hand_in, setup):
+    code = f"{setup}\nmean = lambda x: total(x) / max(len(x), 1)"
+    assert hand_in(course, {"mean": code})["mean_test"].score == 4
+
+
 def test_groups_give_partial_credit(course, hand_in):
     mark = hand_in(course, {"mean": "mean = lambda x: sum(x) / len(x)"})["mean_test"]
     assert (mark.score, mark.hints) == (2, ["Not right for: no data."])

@@ -22,12 +22,12 @@ class SimulatedExchange:
     def hand_out(self) -> None:
         self._run(default.ExchangeReleaseAssignment)
 
-    def fetch_and_submit(self, student: str, notebooks: Mapping[str, bytes]) -> None:
+    def fetch_and_submit(self, student: str, files: Mapping[str, bytes]) -> None:
         home = self.course.root / "students" / student
         home.mkdir(parents=True)
         at_home = {"assignment_dir": str(home), "cache": str(home / "cache")}
         self._run(default.ExchangeFetchAssignment, student, **at_home)
-        for name, content in notebooks.items():
+        for name, content in files.items():
             Path(home, self.assignment, name).write_bytes(content)
         self._run(default.ExchangeSubmit, student, **at_home)
 

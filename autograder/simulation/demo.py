@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.course.course import Course
-from autograder.course.release import plan_from_source
+from autograder.course.release import instructors_files, plan_from_source
 from autograder.course.simulated_exchange import SimulatedExchange
 from autograder.course.standings import Standing
 from autograder.simulation.course_copy import copy_course, cut_off, unused_folder
@@ -29,10 +29,11 @@ def demo_course(course: Course, name: str | None) -> tuple[Course, str]:
 
 def submit_and_collect(course: Course, assignment: str, size: int) -> None:
     masters = plan_from_source(course, assignment).masters
+    finished_files = instructors_files(course, assignment)
     exchange = SimulatedExchange(course, assignment)
     exchange.hand_out()
     for student in simulated_class(masters, load_samples(course.root, assignment), size):
-        exchange.fetch_and_submit(student.id, student.notebooks)
+        exchange.fetch_and_submit(student.id, {**finished_files, **student.notebooks})
     exchange.collect()
 
 

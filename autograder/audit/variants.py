@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import chain, combinations, islice, product
 from typing import Any
 
 from autograder.audit.findings import Findings
@@ -52,7 +52,8 @@ def _variants(check: Check, total: int) -> Iterable[Arguments]:
     # Trouble lies most often at the ends of the ranges, so those come first.
     ends = product(*((each[0], each[-1]) for each in options))
     rng = random.Random(0)
-    return (next(ends, None) or tuple(map(rng.choice, options)) for _ in range(MAX_VARIANTS))
+    drawn = (tuple(map(rng.choice, options)) for _ in range(MAX_VARIANTS))
+    return islice(chain(ends, drawn), MAX_VARIANTS)
 
 
 def _faults(variant: Check) -> list[str]:

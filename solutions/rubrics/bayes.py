@@ -18,6 +18,10 @@ CLEARS = (
     "people who test negative: what share of them test positive?"
 )
 SWAPPED = "The sensitivity and the specificity have changed places. Which is about the affected?"
+ONE_RATE = (
+    "You have used the sensitivity for the healthy too. The two rates are equal in the puzzle, "
+    "but need not be."
+)
 EVERYBODY = "Your false positives are a share of everybody. Who can be a false positive?"
 PPV_MISTAKES: dict[str, Callable[[float, float, float], float]] = {
     "That is the sensitivity, P(positive | affected), which ignores the base rate. The question "
@@ -75,6 +79,7 @@ def chance_of_positive(answer: Answer, rng: Generator) -> None:
             "Those are only the true positives. Who else tests positive?": lambda p, s, c: p * s,
             CLEARS: lambda p, s, c: solver.chance_of_positive(p, s, 1 - c),
             SWAPPED: lambda p, s, c: solver.chance_of_positive(p, c, s),
+            ONE_RATE: lambda p, s, c: solver.chance_of_positive(p, s, s),
             EVERYBODY: lambda p, s, c: p * s + 1 - c,
             "You have added the rates of two groups of different sizes. Weight each by its "
             "share of the crowd.": lambda p, s, c: s + 1 - c,
@@ -105,6 +110,7 @@ def positive_predictive_value(answer: Answer, rng: Generator) -> None:
         mistakes={
             **PPV_MISTAKES,
             SWAPPED: lambda p, s, c: ppv(p, c, s),
+            ONE_RATE: lambda p, s, c: ppv(p, s, s),
             "You divide by the false positives alone, which gives odds. A probability is a "
             "share of all the positives.": solver.posterior_odds,
             PER_CENT: units(lambda p, s, c: 100 * ppv(p, s, c)),
@@ -215,6 +221,7 @@ def posterior_odds(answer: Answer, rng: Generator) -> None:
             ),
             CLEARS: lambda p, s, c: odds(p, s, 1 - c),
             SWAPPED: lambda p, s, c: odds(p, c, s),
+            ONE_RATE: lambda p, s, c: odds(p, s, s),
             EVERYBODY: lambda p, s, c: p * s / (1 - c),
         },
         advice="Compare the two rows of the table's positive column.",

@@ -220,6 +220,7 @@ def pure_side_gain(answer: Answer, rng: Generator) -> None:
                 lambda m, w: coin(m) - (1 - w) * coin(m - w)
             ),
         },
+        advice="Test your formula on rule A, where m = 0.3 and w = 0.12 gain 0.238 bits.",
     )
 
 

@@ -233,7 +233,7 @@ def brochure_cost(answer: Answer, rng: Generator) -> None:
             "kl_true_rain": range(28, 53),
             "kl_true_cloud": range(15, 31),
             "kl_said_rain": range(1, 3),
-            "kl_said_cloud": range(15, 31, 5),
+            "kl_said_cloud": range(5, 11),
         },
         within=0.001,
         mistakes={
@@ -268,6 +268,10 @@ def surprise_per_day(outcomes: Array, q: Array) -> float:
 )
 def mean_surprise(answer: Answer, rng: Generator) -> None:
     """The surprise per observation of a forecast on a record, in bits."""
+
+    def misaligned(outcomes: Array, q: Array) -> float:
+        return surprise_per_day(np.unique(outcomes, return_inverse=True)[1], q)
+
     partial = [
         (rng.choice(seen, length), distribution(rng, size))
         for seen, length, size in (([0, 2], 6, 4), ([1], 1, 2), ([0], 4, 2), ([3, 4, 30], 40, 50))
@@ -286,6 +290,9 @@ def mean_surprise(answer: Answer, rng: Generator) -> None:
             ),
             "The sign is wrong: that is the mean log-likelihood.": (
                 lambda outcomes, q: -surprise_per_day(outcomes, q)
+            ),
+            "Your counts skip the outcomes that never occur, so they no longer line up with q.": (
+                misaligned
             ),
             "A product of many probabilities underflows to 0. Take logarithms first.": (
                 lambda outcomes, q: -np.log2(np.prod(q[outcomes])) / len(outcomes)

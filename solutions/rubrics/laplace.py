@@ -4,10 +4,11 @@ import numpy as np
 from numpy import log
 
 from autograder.rubric import Answer, Cases, Generator, Mistake, question, units
+from solutions.inputs import fits
 from solutions.solver import likelihood as solver
 from solutions.solver import regression
 from solutions.solver.arrays import Array
-from solutions.solver.regression import least_squares, mean_absolute_error, residuals, with_ones
+from solutions.solver.regression import least_squares, residuals, with_ones
 
 SIGN = "The sign is reversed: the question is about the negative log-likelihood."
 NO_FACTOR = "The factor in front of the exponential is missing. Drop nothing."
@@ -215,23 +216,13 @@ def delivery_nll(answer: Answer, rng: Generator) -> None:
     )
 
 
-def noisy_plane(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
-    """Correlated columns, and noise with an offset so that an intercept changes the weights."""
-    # Mild correlation and modest noise let optimisers converge at default settings. No weight
-    # is near zero, where Nelder-Mead would start with too small a step.
-    basis = np.linalg.qr(rng.normal(0.5, 1, (n, d))).Q * np.sqrt(n)
-    X = basis @ (np.eye(d) + 0.04) * rng.uniform(0.8, 1.6, d)
-    w = rng.choice([-1, 1], d) * rng.uniform(1, 3, d)
-    return X, X @ w + rng.uniform(0.2, 0.8) * rng.normal(0.8, 1, n)
-
-
 @question
 def fit_mse(answer: Answer, rng: Generator) -> None:
     """The least-squares weights."""
-    shapes = [(5, 1), (9, 2), (20, 4), (45, 3), (120, 2), (300, 4)]
+    shapes = [(5, 1), (9, 2), (20, 4), (45, 2), (300, 2)]
     answer.agrees_with(
         least_squares,
-        on={"noisy linear data": [noisy_plane(rng, n, d) for n, d in shapes]},
+        on={"noisy linear data": [fits.for_least_squares(rng, n, d) for n, d in shapes]},
         within=1e-3,
         mistakes={
             INTERCEPT: lambda X, y: least_squares(with_ones(X), y)[:-1],
@@ -243,11 +234,8 @@ def fit_mse(answer: Answer, rng: Generator) -> None:
                 X.T @ y / np.sum(X**2, axis=0)
             ),
         },
+        advice="Minimise the squared residuals of X @ w, and let a search run until it settles.",
     )
-
-
-def near_least_error(w: Array, best: Array, X: Array, y: Array, share: float = 0.01) -> bool:
-    return mean_absolute_error(w, X, y) <= (1 + share) * mean_absolute_error(best, X, y)
 
 
 def cancelling(X: Array, y: Array) -> Array:
@@ -255,31 +243,32 @@ def cancelling(X: Array, y: Array) -> Array:
     return least_squares(X.sum(axis=0, keepdims=True), y.sum(keepdims=True))
 
 
-def with_outliers(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
-    """Data on which least squares is far from the best, yet a usable start for a search."""
-    while True:
-        X, y = noisy_plane(rng, n, d)
-        wild = rng.choice(n, max(2, n // 10), replace=False)
-        y[wild] += rng.uniform(5, 15, len(wild)) * np.sign(X[wild] @ rng.normal(size=d))
-        start, best = least_squares(X, y), regression.fit_mae(X, y)
-        if min(abs(start)) > 0.3 and not near_least_error(start, best, X, y, share=0.05):
-            return X, y
-
-
 @question(uses={"fit_mse": least_squares, "laplace_nll": solver.laplace_nll})
 def fit_mae(answer: Answer, rng: Generator) -> None:
     """Weights with the least mean absolute error."""
-    shapes = [(30, 1), (40, 2), (60, 3), (80, 1), (120, 4), (300, 2)]
+    # Small weights spare the simplex a long journey from zero in four dimensions.
+    outliers = [fits.with_outliers(rng, *each) for each in [(60, 1), (100, 2), (300, 4, 0.15)]]
+    skewed_noise = [fits.with_skewed_noise(rng, n, d) for n, d in [(80, 1), (20, 2)]]
     answer.satisfies(
-        near_least_error,
+        fits.near_least_error,
         model=regression.fit_mae,
-        on={"data with outliers": [with_outliers(rng, n, d) for n, d in shapes]},
+        on={"data with outliers or skewed noise": outliers + skewed_noise},
         mistakes={
             "Those are the least-squares weights, which the outliers drag away.": least_squares,
             "Your residuals cancel. Take absolute values before you add them up.": Mistake(
                 cancelling, lambda w, X, y: abs(residuals(w, X, y).mean()) < 1e-3
             ),
+            INTERCEPT: Mistake(
+                fits.fit_mae_with_intercept,
+                lambda w, X, y: np.allclose(w, fits.fit_mae_with_intercept(X, y), atol=0.02),
+            ),
+            "None of your weights is negative. By default, linprog bounds each below by 0.": (
+                Mistake(
+                    lambda X, y: regression.fit_mae(X, y).clip(min=0),
+                    lambda w, X, y: abs(min(w)) < 1e-9,
+                )
+            ),
         },
-        advice="A search can stall at a corner: start it from the least-squares weights. "
+        advice="Minimise the mean absolute residual, and let a search run until it settles. "
         "With a library's fit, turn off its intercept and its penalty.",
     )

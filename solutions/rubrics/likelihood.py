@@ -1,12 +1,11 @@
 """What is right in the assignment on maximum likelihood."""
 
-from contextlib import suppress
-
 import numpy as np
 from numpy import log
 from scipy.special import factorial
 
 from autograder.rubric import Answer, Cases, Generator, Mistake, question, units
+from solutions.inputs import fits
 from solutions.solver import likelihood as solver
 from solutions.solver import regression
 from solutions.solver.arrays import Array
@@ -116,6 +115,7 @@ def bernoulli_mle(answer: Answer, rng: Generator) -> None:
                 lambda x: float(x.mean() < 0.5), lambda p, x: abs(abs(p - 0.5) - 0.5) < 0.011
             ),
             "That is the count of ones, and a probability cannot exceed 1.": np.sum,
+            "That is in per cent. Give a fraction.": units(lambda x: 100 * x.mean()),
         },
         advice="If you search, let the bounds come much closer than 0.001 to 0 and to 1.",
     )
@@ -192,6 +192,9 @@ def rate_advantage(answer: Answer, rng: Generator) -> None:
             MEAN: lambda n, s, lam: right(n, s, lam) / n,
             BITS: units(lambda n, s, lam: right(n, s, lam) / log(2)),
             "The exponential factors do not cancel.": lambda n, s, lam: s * log(s / n / lam),
+            "Use the natural logarithm, not base 10.": lambda n, s, lam: (
+                s * np.log10(s / n / lam) - s + n * lam
+            ),
         },
         advice="Use natural logarithms, and keep every digit of the MLE until the end.",
     )
@@ -226,14 +229,6 @@ def sigma_root(answer: Answer, rng: Generator) -> None:
     )
 
 
-def noisy_plane(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
-    """Data with an offset, so that an intercept or centred residuals change the answer."""
-    # Nearly orthogonal columns and modest noise let optimisers converge at default settings.
-    basis = np.linalg.qr(rng.normal(0.5, 1, (n, d))).Q * np.sqrt(n)
-    X = basis @ (np.eye(d) + 0.05) * rng.uniform(0.8, 1.6, d)
-    return X, X @ rng.uniform(-2, 2, d) + rng.uniform(0.1, 0.5) * rng.normal(0.8, 1, n)
-
-
 @question
 def gaussian_mle(answer: Answer, rng: Generator) -> None:
     """The most likely weights and noise."""
@@ -250,10 +245,10 @@ def gaussian_mle(answer: Answer, rng: Generator) -> None:
         w, sigma = solver.gaussian_mle(with_ones(X), y)
         return w[:-1], sigma
 
-    shapes = [(8, 1), (12, 2), (15, 3), (40, 2), (90, 1), (300, 3)]
+    shapes = [(8, 1), (12, 2), (15, 3), (40, 2), (300, 1)]
     answer.agrees_with(
         solver.gaussian_mle,
-        on={"noisy linear data": [noisy_plane(rng, n, d) for n, d in shapes]},
+        on={"noisy linear data": [fits.for_gaussian(rng, n, d) for n, d in shapes]},
         within=1e-3,
         mistakes={
             "You return the variance in place of sigma.": lambda X, y: spread(X, y, power=1),
@@ -266,6 +261,7 @@ def gaussian_mle(answer: Answer, rng: Generator) -> None:
                 intercept, lambda fit, X, y: np.allclose(fit[0], intercept(X, y)[0], atol=1e-3)
             ),
         },
+        advice="Find the best weights first. The best sigma then follows from their residuals.",
     )
 
 
@@ -300,45 +296,21 @@ def log_loss(answer: Answer, rng: Generator) -> None:
     )
 
 
-def near_least_loss(w: Array, best: Array, X: Array, y: Array, within: float = 1e-4) -> bool:
-    return regression.logistic_loss(w, X, y) <= regression.logistic_loss(best, X, y) + within
-
-
-def library_fit(X: Array, y: Array, penalty: float, intercept: bool) -> Array:
-    """LogisticRegression's coef_. Its penalty spares the intercept."""
-    if not intercept:
-        return regression.fit_logistic(X, y, penalty)
-    return regression.fit_logistic(with_ones(X), y, np.append([penalty] * X.shape[1], 0))[:-1]
-
-
-def overlapping_classes(rng: Generator, n: int, d: int) -> tuple[Array, Array]:
-    """Classes with moderate best weights, which each of scikit-learn's defaults clearly misses."""
-    while True:
-        X = rng.normal(0.3, 1, (n, d)) * rng.uniform(0.5, 1.2, d)
-        y = (X @ rng.uniform(-2, 2, d) + rng.logistic(rng.uniform(-1, 1), 1, n) > 0).astype(int)
-        with suppress(ValueError):  # separable
-            best = regression.fit_logistic(X, y)
-            others = (library_fit(X, y, *each) for each in [(1, False), (0, True), (1, True)])
-            missed = not any(near_least_loss(w, best, X, y, 3e-4) for w in others)
-            if missed and max(abs(best)) < 2.5:
-                return X, y
-
-
 @question(uses={"log_loss": solver.log_loss})
 def fit_logistic(answer: Answer, rng: Generator) -> None:
     """Logistic regression by maximum likelihood."""
 
     def default(penalty: bool, intercept: bool) -> Mistake:
         return Mistake(
-            lambda X, y: library_fit(X, y, penalty, intercept),
-            lambda w, X, y: np.allclose(w, library_fit(X, y, penalty, intercept), atol=0.01),
+            lambda X, y: fits.library_fit(X, y, penalty, intercept),
+            lambda w, X, y: np.allclose(w, fits.library_fit(X, y, penalty, intercept), atol=0.01),
         )
 
-    shapes = [(25, 1), (30, 2), (50, 3), (70, 1), (90, 2), (120, 3)]
+    shapes = [(25, 1), (30, 2), (50, 3), (70, 1), (120, 2)]
     answer.satisfies(
-        near_least_loss,
+        fits.near_least_loss,
         model=regression.fit_logistic,
-        on={"overlapping classes": [overlapping_classes(rng, n, d) for n, d in shapes]},
+        on={"overlapping classes": [fits.overlapping_classes(rng, n, d) for n, d in shapes]},
         mistakes={
             "Your weights are shrunk: scikit-learn penalises by default.": default(True, False),
             INTERCEPT: default(False, True),

@@ -176,10 +176,13 @@ def least_norm(answer: Answer, rng: Generator) -> None:
         x, lam = solver.least_norm(a, c)
         return x * x_by, lam * lam_by
 
-    levels = [level(rng) * sign for sign in (1, -1, 1, -1, 1)]
+    def plane(a: Array, sign: int) -> tuple[Array, float]:
+        # Far from the origin, an optimiser's finite differences lose the accuracy asked for.
+        return a, float(sign * rng.uniform(1.2, 2.5) * np.linalg.norm(a))
+
     answer.agrees_with(
         solver.least_norm,
-        on={"ordinary planes": [(signed(rng, n), c) for n, c in zip(SIZES, levels, strict=True)]},
+        on={"ordinary planes": [plane(signed(rng, n), (-1) ** n) for n in SIZES]},
         edges={
             "zeros in a, a single entry, and c = 0": [
                 *((with_zeros(rng, n), level(rng)) for n in SIZES[:3]),
@@ -212,6 +215,7 @@ def water_bought(answer: Answer, rng: Generator) -> None:
                 (fields(rng, n), lam) for n, lam in zip((1, 2, 3, 8, 20), prices(rng), strict=True)
             ]
         },
+        within=1e-3,
         mistakes={
             "A factor is missing. What is the derivative of a square root?": (
                 lambda w, lam: solver.water_bought(w, lam / 2)

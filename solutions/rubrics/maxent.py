@@ -166,6 +166,7 @@ def priced_distribution(answer: Answer, rng: Generator) -> None:
             ),
             "The exponential overflows or vanishes. Shift all the bills first.": overflowing,
         },
+        advice="If only large bills fail, shift them so that the smallest is 0.",
     )
 
 

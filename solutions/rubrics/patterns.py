@@ -140,7 +140,7 @@ def leading_eof(answer: Answer, rng: Generator) -> None:
     answer.satisfies(
         is_eof,
         model=solver.leading_eof,
-        on={"tables of two to eight columns": inputs.tables(rng)},
+        on={"short and long tables": inputs.tables(rng)},
         mistakes={
             "The column means are still in the data. Remove them first.": (
                 by_variance(lambda x: top(x.T @ x) / (len(x) - 1))

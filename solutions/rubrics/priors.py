@@ -1,27 +1,21 @@
 """Rubrics for `priors`: least revision, tempering, evidence, ridge and lasso."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from autograder.rubric import Answer, Cases, Generator, Mistake, question, units
+from solutions.inputs import priors as inputs
 from solutions.rubrics import _penalties as fits
 from solutions.solver import priors as solver
-from solutions.solver.arrays import Array
 from solutions.solver.bayes import evidence, posterior
 
 cost, tempered, log_z = solver.revision_cost, solver.tempered_posterior, solver.log_evidence
 
 BITS = "That is in bits. This assignment uses natural logarithms."
 UNDERFLOW = "Tiny likelihoods underflow to 0. Shift the logarithms before you exponentiate."
+LAM0_SIGN = "Check the sign in front of lam0 in the Lagrangian."
 NO_PRIOR = "You have left out the prior, which weights each hypothesis."
-
-
-def distribution(rng: Generator, size: int) -> Array:
-    """Far from flat, so that leaving it out or raising it to a power shows."""
-    weights = rng.permutation(np.geomspace(1, rng.uniform(4, 200), size))
-    return np.asarray(weights / weights.sum())
 
 
 @question
@@ -30,8 +24,13 @@ def revision_cost(answer: Answer, rng: Generator) -> None:
     sparse: Cases = []
     for size in (2, 3, 6, 20):
         kept = rng.permutation(np.arange(size) % 2)
-        sparse.append((posterior(distribution(rng, size), kept), distribution(rng, size)))
-    dense = [(distribution(rng, size), distribution(rng, size)) for size in (3, 2, 5, 12, 50)]
+        sparse.append(
+            (posterior(inputs.distribution(rng, size), kept), inputs.distribution(rng, size))
+        )
+    dense = [
+        (inputs.distribution(rng, size), inputs.distribution(rng, size))
+        for size in (3, 2, 5, 12, 50)
+    ]
     answer.agrees_with(
         cost,
         on={"positive beliefs": dense},
@@ -66,23 +65,12 @@ def flat_prior_cost(answer: Answer, rng: Generator) -> None:
     )
 
 
-def points(rng: Generator, *names: str) -> dict[str, Array]:
-    real = dict.fromkeys(["lam0", "w", "x_i", "y_i"], (-2.0, 2.0))
-    ranges = real | dict.fromkeys(["q", "p"], (0.05, 0.95))
-    return {name: rng.permutation(spanning(rng, *ranges.get(name, (0.3, 2.5)))) for name in names}
-
-
-def spanning(rng: Generator, low: float, high: float) -> Array:
-    """One point from each twelfth of the range, so that both signs always occur."""
-    return low + (high - low) * (np.arange(12) + rng.random(12)) / 12
-
-
 @question
 def lagrangian_slope(answer: Answer, rng: Generator) -> None:
     """The derivative of the Lagrangian with respect to one probability."""
     answer.is_expression(
         lambda q, p, L, beta, lam0: np.log(q / p) + 1 + lam0 - beta * np.log(L),
-        at=points(rng, "q", "p", "L", "beta", "lam0"),
+        at=inputs.points(rng, "q", "p", "L", "beta", "lam0"),
         mistakes={
             "q appears both outside and inside the logarithm. Use the product rule.": (
                 lambda q, p, L, beta, lam0: np.log(q / p) + lam0 - beta * np.log(L)
@@ -90,9 +78,7 @@ def lagrangian_slope(answer: Answer, rng: Generator) -> None:
             "Check the sign in front of beta in the Lagrangian.": (
                 lambda q, p, L, beta, lam0: np.log(q / p) + 1 + lam0 + beta * np.log(L)
             ),
-            "Check the sign in front of lam0 in the Lagrangian.": (
-                lambda q, p, L, beta, lam0: np.log(q / p) + 1 - lam0 - beta * np.log(L)
-            ),
+            LAM0_SIGN: lambda q, p, L, beta, lam0: np.log(q / p) + 1 - lam0 - beta * np.log(L),
         },
         advice="Differentiate the three terms that contain q, holding all else fixed.",
     )
@@ -103,7 +89,7 @@ def cheapest_belief(answer: Answer, rng: Generator) -> None:
     """The probability at which the Lagrangian is stationary."""
     answer.is_expression(
         lambda p, L, beta, lam0: p * L**beta * np.exp(-1 - lam0),
-        at=points(rng, "p", "L", "beta", "lam0"),
+        at=inputs.points(rng, "p", "L", "beta", "lam0"),
         mistakes={
             "A constant factor is missing. Did your slope use the product rule?": (
                 lambda p, L, beta, lam0: p * L**beta * np.exp(-lam0)
@@ -111,6 +97,7 @@ def cheapest_belief(answer: Answer, rng: Generator) -> None:
             "Terms change sign when they cross to the other side of the equation.": (
                 lambda p, L, beta, lam0: p * L**beta * np.exp(1 + lam0)
             ),
+            LAM0_SIGN: lambda p, L, beta, lam0: p * L**beta * np.exp(lam0 - 1),
             "A factor in front of a logarithm does not stay a factor when you exponentiate.": (
                 lambda p, L, beta, lam0: p * L * beta * np.exp(-1 - lam0)
             ),
@@ -124,56 +111,35 @@ def normalising_multiplier(answer: Answer, rng: Generator) -> None:
     """The multiplier that makes the belief sum to 1."""
     answer.is_expression(
         lambda Z: np.log(Z) - 1,
-        at=points(rng, "Z"),
+        at=inputs.points(rng, "Z"),
         mistakes={
             "A constant is missing. Look again at the exponent in your belief.": np.log,
             "Check the sign of the constant.": lambda Z: np.log(Z) + 1,
+            LAM0_SIGN: lambda Z: 1 - np.log(Z),
             "The factor that holds lam0 must cancel Z, not equal it.": lambda Z: -np.log(Z) - 1,
         },
         advice="Sum your belief over the hypotheses, set the sum to 1, and solve.",
     )
 
 
-def updates(rng: Generator, low: float, high: float, sizes: Iterable[int] = (3, 2, 7, 50)) -> Cases:
-    """Priors, with log-likelihoods that reach nearly both ends of the range."""
-    inset = rng.uniform(0, 0.2 * (high - low), 2)
-    return [
-        (distribution(rng, k), rng.permutation(np.linspace(low + inset[0], high - inset[1], k)))
-        for k in sizes
-    ]
-
-
-def extreme_updates(rng: Generator) -> dict[str, Cases]:
-    prior, logs = updates(rng, -5040, -5000, [6])[0]
-    prior[logs.argmax()] *= 1e-8  # the best fit need not have the most belief
-    from_the_top = [(p, each - each.max() - 1) for p, each in updates(rng, -5900, 0, [2, 5])]
-    return {
-        "log-likelihoods near -5,000": [*updates(rng, -5005, -4998), (prior / prior.sum(), logs)],
-        "log-likelihoods thousands apart": from_the_top + updates(rng, -6000, -3000),
-    }
-
-
-def with_betas(rng: Generator, cases: Cases, low: float, high: float) -> Cases:
-    betas = rng.permutation(np.geomspace(low * rng.uniform(1, 1.2), high, len(cases)))
-    return [(*case, float(f"{beta:.3g}")) for case, beta in zip(cases, betas, strict=True)]
-
-
 @question
 def tempered_posterior(answer: Answer, rng: Generator) -> None:
     """The prior times the likelihood to the power beta, normalised."""
-    near, apart = extreme_updates(rng).values()
+    near, apart = inputs.extreme_updates(rng).values()
     answer.agrees_with(
         tempered,
         on={
-            "beta below 1": with_betas(rng, updates(rng, -12, 0), 0.05, 0.8),
+            "beta below 1": inputs.with_betas(rng, inputs.updates(rng, -12, 0), 0.05, 0.8),
             "beta of 1 or more": [
-                *with_betas(rng, updates(rng, -3, 0), 1.5, 10),
-                (*updates(rng, -30, -20)[0], 1.0),
+                *inputs.with_betas(rng, inputs.updates(rng, -3, 0), 1.5, 10),
+                (*inputs.updates(rng, -30, -20)[0], 1.0),
             ],
         },
         edges={
-            "beta of 0": [(*case, 0.0) for case in [*updates(rng, -9, 0), near[0], apart[0]]],
-            "extreme log-likelihoods": with_betas(rng, near + apart, 0.3, 10),
+            "beta of 0": [
+                (*case, 0.0) for case in [*inputs.updates(rng, -9, 0), near[0], apart[0]]
+            ],
+            "extreme log-likelihoods": inputs.with_betas(rng, near + apart, 0.3, 10),
         },
         mistakes={
             "beta has no effect on your result. It is a power of the likelihood.": (
@@ -195,13 +161,46 @@ def tempered_posterior(answer: Answer, rng: Generator) -> None:
     )
 
 
+@question
+def least_cost(answer: Answer, rng: Generator) -> None:
+    """The cost of the tempered posterior."""
+    answer.is_expression(
+        lambda beta, c, Z: beta * c - np.log(Z),
+        at=inputs.points(rng, "beta", "c", "Z"),
+        mistakes={
+            "Z divides. Check the sign of its logarithm.": lambda beta, c, Z: beta * c + np.log(Z),
+            "The logarithm of a power brings the power down.": lambda beta, c, Z: c - np.log(Z),
+            "The belief is normalised, so Z has a term too.": lambda beta, c, Z: beta * c,
+        },
+        advice="The prior cancels in q / p. Then use the two constraints to do the sums.",
+    )
+
+
+@question
+def cost_slope(answer: Answer, rng: Generator) -> None:
+    """The rate at which the least cost grows with beta."""
+    answer.is_expression(
+        lambda beta, c, Z, V: beta * V,
+        at=inputs.points(rng, "beta", "c", "Z", "V"),
+        mistakes={
+            "That is the slope against c, not against beta.": lambda beta, c, Z, V: beta,
+            "Z moves with beta too.": lambda beta, c, Z, V: c + beta * V,
+            "Both beta and c change. Use the product rule.": lambda beta, c, Z, V: beta * V - c,
+        },
+        advice="The slope of ln Z is an average of ln L under the belief. What is that called?",
+    )
+
+
 @question(uses={"tempered_posterior": tempered, "revision_cost": cost})
 def log_evidence(answer: Answer, rng: Generator) -> None:
     """The log of the probability of the data."""
     answer.agrees_with(
         log_z,
-        on={"moderate log-likelihoods": updates(rng, -5, -0.5) + updates(rng, -60, -10, [4, 20])},
-        edges=extreme_updates(rng),
+        on={
+            "moderate log-likelihoods": inputs.updates(rng, -5, -0.5)
+            + inputs.updates(rng, -60, -10, [4, 20])
+        },
+        edges=inputs.extreme_updates(rng),
         mistakes={
             "That is the mean of the logarithms. Take the logarithm of the mean.": np.dot,
             "That is the evidence itself. Return its logarithm.": (
@@ -264,7 +263,7 @@ def negative_log_posterior(answer: Answer, rng: Generator) -> None:
 
     answer.is_expression(
         right,
-        at=points(rng, "w", "x_i", "y_i", "sigma", "tau"),
+        at=inputs.points(rng, "w", "x_i", "y_i", "sigma", "tau"),
         up_to_constant_in=["w"],
         mistakes={
             "That is the log posterior. Change its sign.": lambda *at: -right(*at),
@@ -285,7 +284,7 @@ def ridge_lambda(answer: Answer, rng: Generator) -> None:
     """The ridge penalty that matches a Gaussian prior."""
     answer.is_expression(
         lambda sigma, tau: (sigma / tau) ** 2,
-        at=points(rng, "sigma", "tau"),
+        at=inputs.points(rng, "sigma", "tau"),
         mistakes={
             "That is upside down: a vaguer prior should penalise less.": lambda s, t: (t / s) ** 2,
             "The Gaussian's exponent holds a variance, not a standard deviation.": np.divide,
@@ -298,18 +297,17 @@ def ridge_lambda(answer: Answer, rng: Generator) -> None:
 @question
 def ridge_map(answer: Answer, rng: Generator) -> None:
     """The most probable weights under a Gaussian prior."""
-    vague = (*fits.regression(rng, 15, 1, 0), round(rng.uniform(5, 20), 1))
-    loose = fits.ridge_cases(rng, (8, 2, 0), (20, 1, 0), (250, 2, 0), (30, 5, 0))
-    tight = fits.ridge_cases(rng, (10, 2, 0.9), (60, 2, 0.95), (25, 3, 0.8), (40, 3, 0.7))
-    singles = [fits.ridge_problem(rng, n, 1, 0.5) for n in (6, 15, 40)]
+    wrong = fits.RIDGE_MISTAKES.values()
+    vague = (*inputs.regression(rng, 15, 1, 0, 2), round(rng.uniform(5, 20), 1))
+    loose = inputs.ridge_cases(rng, wrong, (8, 2, 0), (20, 1, 0), (250, 1, 0), (20, 4, 0))
+    tight = inputs.ridge_cases(rng, wrong, (10, 2, 0.9), (60, 2, 0.9), (15, 3, 0.8), (20, 3, 0.7))
     answer.agrees_with(
         solver.ridge_map,
         on={"loosely related columns": [*loose, vague], "strongly correlated columns": tight},
-        edges={"identical columns": [(np.hstack([X, X]), *rest) for X, *rest in singles]},
+        edges={"identical columns": [inputs.twinned(rng, n) for n in (6, 15, 40)]},
         within=0.001,
         mistakes=fits.RIDGE_MISTAKES,
-        advice="Check that the gradient of RSS plus the penalty is zero at your weights. An "
-        "optimiser may have stopped early, and the linear system is exact.",
+        advice="Check that the gradient of RSS plus the penalty is zero at your weights.",
     )
 
 
@@ -318,7 +316,7 @@ def dead_zone(answer: Answer, rng: Generator) -> None:
     """The largest observation that the lasso maps to zero."""
     answer.is_expression(
         lambda sigma, b: sigma**2 / b,
-        at=points(rng, "sigma", "b"),
+        at=inputs.points(rng, "sigma", "b"),
         mistakes={
             "Differentiating the square brings down a 2.": lambda sigma, b: 2 * sigma**2 / b,
             "The loss already has a 2 underneath.": lambda sigma, b: sigma**2 / (2 * b),
@@ -332,18 +330,20 @@ def dead_zone(answer: Answer, rng: Generator) -> None:
 @question(uses={"ridge_map": solver.ridge_map})
 def lasso_map(answer: Answer, rng: Generator) -> None:
     """The most probable weights under a Laplace prior."""
-    loose = [(20, 2, 0, 0.3), (10, 1, 0, 0.6), (40, 3, 0, 0.2), (250, 5, 0, 0.05)]
-    tight = [(20, 2, 0.5, 0.25), (30, 2, 0.7, 0.15), (50, 3, 0.5, 0.15), (80, 4, 0.5, 0.05)]
-    sparse = [(100, 2, 0.05), (200, 2, 0.07), (200, 3, 0.05), (20, 1, 0.5)]
+    wrong = [mistake.wrong for mistake in fits.LASSO_MISTAKES.values()]
+    loose = [(20, 2, 0, 0.3), (10, 1, 0, 0.6), (40, 3, 0, 0.2), (250, 2, 0, 0.05)]
+    tight = [(20, 2, 0.5, 0.25), (30, 2, 0.7, 0.15), (50, 3, 0.5, 0.15), (40, 4, 0.4, 0.1)]
+    # These penalties are mild, or a gradient method would stall at the corner.
+    sparse = [(100, 2, 0, 0.05), (200, 2, 0, 0.07), (200, 3, 0, 0.05), (80, 1, 0, 0.2)]
     answer.satisfies(
-        fits.near_least,
+        inputs.near_least,
         model=solver.lasso_map,
         on={
-            "loosely related columns": fits.lasso_cases(rng, *loose),
-            "correlated columns": fits.lasso_cases(rng, *tight),
+            "loosely related columns": inputs.lasso_cases(rng, wrong, *loose),
+            "correlated columns": inputs.lasso_cases(rng, wrong, *tight),
         },
-        edges={"priors that zero a weight": [fits.zeroed(rng, *shape) for shape in sparse]},
+        edges={"priors that zero a weight": [inputs.lasso_problem(rng, *s, 1) for s in sparse]},
         mistakes=fits.LASSO_MISTAKES,
-        advice="If you use a general optimiser, it may have stalled at a corner of the penalty. "
-        "Start it from least squares, or try coordinate descent.",
+        advice="Does moving any one weight a little, or setting it to zero, lower your F? "
+        "Coordinate descent goes on until it does not.",
     )

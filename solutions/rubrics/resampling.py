@@ -229,6 +229,9 @@ def own_jackknife(answer: Answer, rng: Generator) -> None:
             "The factor in front of the sum is missing.": lambda *t: right(*t) / math.sqrt(0.75),
             "That is the ordinary standard deviation of the four rates. They share most of "
             "their data, so the jackknife uses a larger factor.": lambda *t: right(*t) * 2 / 3,
+            "That is np.std of the rates. Check the factor in front of the sum.": (
+                lambda *t: right(*t) / math.sqrt(3)
+            ),
             "That is the squared standard error.": lambda *t: right(*t) ** 2,
             "That is in jobs per millisecond.": units(lambda *t: right(*t) / 1000),
         },

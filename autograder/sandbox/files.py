@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-MAX_FILES, MAX_DEPTH = 10_000, 30
+MAX_FILES, MAX_DEPTH, MAX_PATH_BYTES = 10_000, 30, 700
 SAFELY = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
@@ -31,6 +31,9 @@ def read_tree(
         mode = os.stat(name, dir_fd=folder, follow_symlinks=False).st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
             tree.left_out[path] = "it is a link" if stat.S_ISLNK(mode) else "it is not a file"
+            return
+        if len(os.fsencode(path)) > MAX_PATH_BYTES:  # it could not be written anywhere else
+            tree.left_out[path] = "its path is too long"
             return
         descriptor = os.open(name, SAFELY, dir_fd=folder)
         try:

@@ -155,9 +155,11 @@ class Course(LoggingConfigurable):
                 records.create_tables(gradebook)
                 yield gradebook
         except (DBAPIError, InvalidEntry) as error:
+            cause = str(getattr(error, "orig", error))
+            cure = "run `nbgrader db upgrade`" if "no such column" in cause else "mend the cause"
             raise UserError(
-                f"The gradebook could not be read or written: {getattr(error, 'orig', error)}. "
-                "Nothing that was saved is lost; mend the cause and run the command again."
+                f"The gradebook could not be read or written: {cause}. "
+                f"Nothing that was saved is lost; {cure} and run the command again."
             ) from error
 
     def _create(self, database: Path) -> None:

@@ -15,8 +15,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from autograder.course.course import Course
 from autograder.course.masters import RELEASE_HOOK, apply, release_steps
-from autograder.course.plans import source_files
-from autograder.course.release import vet
+from autograder.course.release import copied_files, vet
 from autograder.course.session import grade_assignment
 from autograder.course.source_cells import current_masters
 from autograder.errors import UserError
@@ -80,7 +79,7 @@ class Release(NbGraderPreprocessor):
                 with WarmParent() as parent:
                     vet(course, assignment, parent)
             except UserError:  # nbgrader has copied these already, and --notebook leaves them
-                _remove(course.path("release", assignment), source_files(course, assignment))
+                _remove(course.path("release", assignment), copied_files(course, assignment))
                 raise
             if not _converter(self).no_database:
                 with course.exclusively(), course.gradebook() as gradebook:

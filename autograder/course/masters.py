@@ -10,6 +10,7 @@ from typing import Any
 import nbformat
 from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
@@ -73,6 +74,8 @@ def prepare(course: Course, assignment: str, path: Path) -> Prepared:
     except Exception as error:
         cause = error.__context__ or error
         reason = f"{type(cause).__name__}: {str(cause).strip()[:500]}"
+        if isinstance(cause, SchemaTooOldError):
+            reason += ". Back up the course and run `nbgrader update .` there."
         raise UserError(f"nbgrader cannot release {path}. {reason}") from error
 
 

@@ -26,7 +26,12 @@ class Penalties:
         submission, notebook = api.SubmittedAssignment, api.SubmittedNotebook
         query = select(
             *(submission.student_id, submission.timestamp, submission.extension),
-            *(api.Assignment.duedate, notebook.id, notebook.late_submission_penalty),
+            *(
+                api.Assignment.duedate,
+                notebook.id,
+                notebook.score,
+                notebook.late_submission_penalty,
+            ),
         ).where(
             notebook.assignment_id == submission.id,
             submission.assignment_id == api.Assignment.id,
@@ -34,11 +39,10 @@ class Penalties:
             submission.student_id.in_(students),
         )
         changes = []
-        for student, timestamp, extension, due, row, old in self.db.execute(query).all():
+        for student, timestamp, extension, due, row, score, old in self.db.execute(query).all():
             due = due + extension if due and extension else due
             penalty = None
             if timestamp and due and timestamp > due:
-                score = self.db.scalar(select(notebook.score).where(notebook.id == row))
                 penalty = _ask(self.plugin, student, score, (timestamp - due).total_seconds())
             if penalty != old:
                 changes.append({"id": row, "late_submission_penalty": penalty})

@@ -1,13 +1,14 @@
 """Gathers from a course all that grading an assignment needs."""
 
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
-from nbgrader import utils
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import Execute
 
@@ -15,6 +16,7 @@ from autograder.course.course import STEPS, Course
 from autograder.course.enrolment import aliases
 from autograder.course.settings import MEGABYTE
 from autograder.course.standings import roster
+from autograder.course.submitted import name_matcher
 from autograder.errors import UserError
 from autograder.grading.kernels import kernel_of
 from autograder.grading.master import Master
@@ -75,10 +77,19 @@ def students_own_files(course: Course, assignment: str) -> set[str]:
 
 
 def source_files(course: Course, assignment: str) -> dict[str, bytes]:
-    """What nbgrader copies beside the notebooks."""
-    folder = course.path("source", assignment)
-    found = utils.find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"])
-    return {str(Path(path).relative_to(folder)): Path(path).read_bytes() for path in sorted(found)}
+    """What belongs beside the notebooks."""
+    return _files(course.path("source", assignment), *course.directory.ignore, "*.ipynb")
+
+
+def _files(folder: Path, *ignored: str) -> dict[str, bytes]:
+    """nbgrader's own search ignores nothing once a folder's name has brackets."""
+    matches = name_matcher(ignored).match
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = filterfalse(matches, folders)
+        for path in (Path(parent, name) for name in filterfalse(matches, names)):
+            found[str(path.relative_to(folder))] = path.read_bytes()
+    return dict(sorted(found.items()))
 
 
 def solution_files(course: Course) -> dict[str, bytes]:
@@ -88,12 +99,8 @@ def solution_files(course: Course) -> dict[str, bytes]:
 
 def solution_data(course: Course) -> dict[str, bytes]:
     """The other files of `solutions/`, which a rubric may read. Sample answers decide no mark."""
-    found = utils.find_all_files(str(course.root / PACKAGE), [".*", "*.py", "__pycache__"])
-    return {
-        str(path.relative_to(course.root)): path.read_bytes()
-        for path in map(Path, found)
-        if path.parent != course.root / PACKAGE / "samples"
-    }
+    found = _files(course.root / PACKAGE, ".*", "*.py", "__pycache__")
+    return {f"{PACKAGE}/{path}": found[path] for path in found if not path.startswith("samples/")}
 
 
 def known_ids(gradebook: Any, submitters: Iterable[str]) -> dict[str, frozenset[str]]:

@@ -1,16 +1,19 @@
 """Making the students' version, through nbgrader, once the assignment is shown to be sound."""
 
+import glob
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
-from nbgrader.utils import capture_log, temp_attrs
+from nbgrader.utils import capture_log, find_all_files, temp_attrs
 
 from autograder.course.course import Course
 from autograder.course.leaks import leaks
 from autograder.course.masters import prepare, release_steps, source_notebooks
-from autograder.course.plans import make_plan, source_files, students_own_files
+from autograder.course.plans import make_plan, students_own_files
 from autograder.course.source_cells import current_masters
 from autograder.errors import UserError
 from autograder.grading.handed_in import as_released, notebook_files, with_model_answers
@@ -32,8 +35,10 @@ def plan_from_source(course: Course, assignment: str) -> Plan:
 
 def vet(course: Course, assignment: str, parent: WarmParent) -> Plan:
     """Raises UserError, with every reason, if the assignment should not go out."""
+    if glob.escape(folder := str(course.path("source", assignment))) != folder:
+        raise UserError(f"nbgrader cannot release from {folder}. Take [, * and ? out of that path.")
     plan = plan_from_source(course, assignment)
-    files = source_files(course, assignment)
+    files = copied_files(course, assignment)
     models = instructors_files(course, assignment)
     if wrong_marks := list(_wrong_marks(plan, files, models, parent)):
         wrong_marks += [
@@ -61,6 +66,13 @@ def release(course: Course, assignment: str, parent: WarmParent) -> Path:
     if not outcome["success"]:
         raise UserError(f"nbgrader could not release {assignment}:\n{outcome['error']}")
     return course.path("release", assignment)
+
+
+def copied_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """What nbgrader will copy into `release/`, even where it misses a file that it should skip."""
+    folder = course.path("source", assignment)
+    found = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
+    return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(found)}
 
 
 def _delimiters(course: Course) -> list[tuple[str, str]]:
@@ -97,10 +109,20 @@ def _wrong_marks(
     for master, full, empty in zip(plan.masters, model.results, blank.results, strict=True):
         tests = {cell.name for cell in master.cells if cell.role is Role.TEST}
         yield from full.faults + empty.faults
-        for mark in full.marks:
-            if mark.name in tests and mark.score != mark.points:
-                yield f"The model answer {_earns(mark)}. {mark.shortfall or ' '.join(full.flags)}"
+        short = [mark for mark in full.marks if mark.name in tests and mark.score != mark.points]
+        for mark in short:
+            yield f"The model answer {_earns(mark)}. {mark.shortfall or ' '.join(full.flags)}"
+        if short:
+            yield from islice(_errors(master.name, model.notebooks[master.name]), 1)
         yield from (f"A blank notebook {_earns(mark)}." for mark in empty.marks if mark.score)
+
+
+def _errors(name: str, notebook: dict[str, Any]) -> Iterator[str]:
+    """A test often fails only because a cell above it did, say on a file outside the sandbox."""
+    for cell in notebook["cells"]:
+        for output in cell.get("outputs", ()):
+            if output["output_type"] == "error":
+                yield f"The first error in {name}.ipynb: {output['ename']}: {output['evalue']}"
 
 
 def _earns(mark: Mark) -> str:

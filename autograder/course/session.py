@@ -3,6 +3,7 @@
 import fnmatch
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -23,12 +24,14 @@ from autograder.course.source_cells import current_masters
 from autograder.course.standings import roster
 from autograder.course.submitted import Submitted, read_submitted
 from autograder.errors import UserError
+from autograder.grading.master import Role
 from autograder.grading.pool import Scheduler
 from autograder.grading.result import NotebookResult
 from autograder.grading.rubrics import load_rubrics
 from autograder.grading.submission import Graded, Plan, Submission
 
 COMMIT_SECONDS, COMMIT_SIZE = 1.0, 200
+TELLING_CLASS = 5  # if so many all get 0, the test or the sandbox's limits may be the cause
 UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds such bytes of a file's name
 NOT_ENROLLED = "is not in the gradebook, and Autograde.create_student is off."
 NOT_TEXT = "has a folder whose name is not UTF-8. Rename it."
@@ -44,6 +47,7 @@ class Outcome:
     totals: dict[str, float] = field(default_factory=dict)
     points: float = 0.0
     waiting: int = 0  # answers for a marker
+    unearned: list[str] = field(default_factory=list)  # tests that gave everyone in this run 0
 
     @property
     def faults(self) -> list[str]:
@@ -106,6 +110,7 @@ class _Session:
         )
         self._in_flight: dict[str, Submitted] = {}
         self._pending: list[Entry] = []
+        self._zeros: Counter[tuple[str, str]] = Counter()  # by notebook and cell
         self._adopted: set[tuple[str, str]] = set()  # notebooks that only stock nbgrader has graded
 
     def run(
@@ -134,6 +139,13 @@ class _Session:
         cells = (cell for master in self.plan.masters for cell in master.cells)
         self.outcome.points = sum(cell.points for cell in cells if cell.is_scored)
         self.outcome.waiting = self.ledger.waiting()
+        self.outcome.unearned = [
+            cell.name
+            for master in self.plan.masters
+            for cell in master.cells
+            if cell.role is Role.TEST and cell.points
+            if self._zeros[master.name, cell.name] >= max(TELLING_CLASS, len(stale))
+        ]
 
     def _admitted(self, students: Collection[str]) -> Collection[str]:
         refused = self.outcome.refused
@@ -188,6 +200,8 @@ class _Session:
         }
         self.publisher.publish(graded, submitted.files, entry)
         self._pending.append(entry)
+        for result in graded.results:
+            self._zeros.update((result.name, mark.name) for mark in result.marks if mark.score == 0)
         self.outcome.graded[graded.student] = [replace(each, marks=[]) for each in graded.results]
 
     def _commit(self) -> None:

@@ -70,7 +70,7 @@ def read_folder(course: Course, folder: Path) -> tuple[dict[str, bytes], list[st
     most = course.settings.max_submission_mb
     flags = []
     try:
-        ignored = _matcher(tuple(course.directory.ignore))
+        ignored = name_matcher(tuple(course.directory.ignore))
         tree = read_tree(
             folder,
             most * MEGABYTE,
@@ -86,10 +86,10 @@ def read_folder(course: Course, folder: Path) -> tuple[dict[str, bytes], list[st
             f"The submission was not graded: it is over the limit of {most:g} MB, "
             f"{MAX_FILES} files or {MAX_DEPTH} levels of folders."
         ]
-    omissions = [f"{path} was left out: {why}." for path, why in tree.left_out.items()]
+    omissions = [f"{path[:200]} was left out: {why}." for path, why in tree.left_out.items()]
     return tree.files, flags + omissions[:SHOWN_OMISSIONS], flags
 
 
 @cache
-def _matcher(patterns: tuple[str, ...]) -> re.Pattern[str]:
+def name_matcher(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")

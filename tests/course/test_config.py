@@ -176,6 +176,27 @@ def test_a_folder_whose_name_is_not_text_does_not_stop_the_class(tmp_path, comma
     assert "not UTF-8" in run.err
 
 
+def test_brackets_in_the_path_let_no_source_notebook_into_the_sandbox(tmp_path, command):
+    looks = scored("t", 1, "import glob; assert glob.glob('**/model.ipynb', recursive=True) == []")
+    course = SmallCourse(tmp_path / "Stats [2027]", [looks])
+    course.write("source/ps/old/model.ipynb", notebook_text(CELLS))
+    course.submit("a")
+    command(course.root, "grade", "ps")
+    assert totals(course.root) == {"a": 1}
+    assert "Take [, * and ? out" in command(course.root, "release").err
+
+
+def test_data_outside_the_assignment_is_missed_loudly_until_it_is_made_readable(tmp_path, command):
+    loads = locked("loads", f"n = int(open('{tmp_path}/data/n.txt').read())")
+    course = course_with(tmp_path, "", "abcde", [loads, *CELLS, scored("uses", 4, "double(n);")])
+    course.write("data/n.txt", "3")
+    assert "first error in ps.ipynb: PermissionError" in command(tmp_path, "release").err
+    assert "Everyone got 0 in uses." in command(tmp_path, "grade", "ps").out
+    run = command(tmp_path, "grade", "ps", "--Autograder.readable=data")
+    assert "Everyone" not in run.out
+    assert totals(tmp_path) == dict.fromkeys("abcde", 7)
+
+
 def test_unknown_students_can_be_refused(tmp_path, command):
     course_with(tmp_path, "c.Autograde.create_student = False", ("a", "stranger"))
     with gradebook(tmp_path) as book:

@@ -49,6 +49,8 @@ REFUSALS = {
     "is the same as solutions/solver.py": ("source/ps/helpers.txt", LONG_SOLVER),
     "holds most of solutions/solver.py": ("source/ps/lib/a.py", f"# Helpers\n{LONG_SOLVER}"),
     "ps.ipynb.bak would be copied": ("source/ps/ps.ipynb.bak", notebook_text(JUDGED)),
+    ".~ps.ipynb would be copied": ("source/ps/.~ps.ipynb", notebook_text(JUDGED)),
+    "nbgrader update": ("source/ps/ps.ipynb", notebook_text(JUDGED).replace('n": 3,', 'n": 1,')),
     "cannot release": ("source/ps/ps.ipynb", "{"),
     "failed to load": ("solutions/solver.py", "def"),
 }

@@ -1,8 +1,10 @@
 """Inputs that stock nbgrader gets wrong."""
 
 import json
+import os
 import random
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +86,20 @@ def test_any_timestamp_gives_a_time_or_a_flag():
         text = " ".join(rng.choices(parts, k=rng.randint(1, 4)))
         submitted = Submitted("a", {"timestamp.txt": text.encode()}, "")
         assert submitted.timestamp() or submitted.flags, text
+
+
+def test_a_path_too_long_to_copy_is_left_out(tmp_path, parent, monkeypatch):
+    course = SmallCourse(tmp_path, CELLS)
+    course.submit("a", model=True)
+    monkeypatch.chdir(tmp_path / "submitted/a/ps")
+    for _ in range(20):
+        Path("d" * 240).mkdir()
+        os.chdir("d" * 240)
+    Path("file").touch()
+    os.chdir(tmp_path)
+    outcome = course.grade(parent)
+    assert outcome.totals == {"a": 3}
+    assert outcome.graded["a"][0].repairs[0].endswith("its path is too long.")
 
 
 def test_links_are_left_out_and_hidden_tests_stay_hidden(tmp_path, parent):

@@ -129,6 +129,9 @@ def print_outcome(assignment: str, outcome: "Outcome") -> None:
     if outcome.waiting:
         summary += f" For a marker in formgrader: {counted(outcome.waiting, 'answer')}."
     print(summary)
+    if outcome.unearned:
+        advice = f"`autograder explain {assignment} STUDENT` shows why."
+        print(printable(f"Everyone got 0 in {', '.join(outcome.unearned)}. {advice}"))
     for student, reason in outcome.refused.items():
         print(printable(f"Not graded: {student} {reason}"), file=sys.stderr)
     for fault in outcome.faults:

@@ -62,7 +62,9 @@ def export_to_lms(
     known = enrolment.load(course, assignment)
     people = _people(roster, known, assignment, notes)
     scale = 1.0
-    if column.maximum and known.points and abs(column.maximum - known.points) > 0.005:
+    if not column.maximum:
+        notes.add(f"{roster.lms}'s file gives no maximum, so grades are out of {known.points:g}.")
+    elif known.points and abs(column.maximum - known.points) > 0.005:
         scale = column.maximum / known.points
         notes.add(
             f"Grades are scaled: {assignment} is out of {known.points:g} here and "

@@ -114,7 +114,8 @@ class MoodleWorksheet(Roster):
                 f"{self.sheet.path} has no Maximum grade column. In Moodle, grade the assignment "
                 "in points, not on a scale, then download the grading worksheet again."
             )
-        return self.column_from(self.grade or 0, self.sheet.rows[0], self.maximum)
+        stating = next((row for row in self.sheet.rows if row[self.maximum]), None)
+        return self.column_from(self.grade or 0, stating, self.maximum)
 
     def filled(self, column: Column, grades: dict[str, float], notes: Notes) -> tuple[str, int]:
         """The whole worksheet, with these grades."""

@@ -8,6 +8,7 @@ from autograder.course.standings import Standing, standings
 from autograder.errors import UserError
 from autograder.reports.backlog import backlog
 from autograder.reports.files import staff_file
+from autograder.reports.model_answers import ModelAnswers, model_answers
 from autograder.reports.pages import render
 from autograder.reports.statistics import Spread, by_question, commonest_mistakes
 
@@ -21,12 +22,15 @@ def write_report(course: Course, assignment: str, path: Path) -> list[Standing]:
             f"Nobody has handed in {assignment}. Collect the work, then run "
             f"`autograder grade {assignment}`."
         )
+    page = report_page(found, assignment, ungraded, model_answers(course, assignment))
     with staff_file(course, path) as file:
-        file.write(report_page(found, assignment, ungraded).encode())
+        file.write(page.encode())
     return found
 
 
-def report_page(found: Sequence[Standing], assignment: str, ungraded: Mapping[str, str]) -> str:
+def report_page(
+    found: Sequence[Standing], assignment: str, ungraded: Mapping[str, str], models: ModelAnswers
+) -> str:
     questions = by_question(found)
     concerns = {student: [f"{reason.capitalize()}."] for student, reason in ungraded.items()}
     for standing in found:
@@ -42,6 +46,7 @@ def report_page(found: Sequence[Standing], assignment: str, ungraded: Mapping[st
         assignment=assignment,
         spread=Spread.of(found) if found else None,
         questions=questions,
+        models=models,
         mistakes=commonest_mistakes(questions),
         concerned=len(concerns),
         concerns=sorted(groups.items(), key=lambda group: len(group[1])),

@@ -22,6 +22,7 @@ class WrongAnswer:
 
 @dataclass
 class QuestionStatistics:
+    key: tuple[str, str]  # the names of its notebook and its cell
     name: str
     points: float
     title: str = ""
@@ -81,7 +82,7 @@ def by_question(standings: Sequence[Standing]) -> list[QuestionStatistics]:
             for name, grade, mark in graded_cells(notebook):
                 if (key := (notebook.name, name)) not in found:
                     label = f"{notebook.name}/{name}" if several else name
-                    found[key] = QuestionStatistics(label.removesuffix("_test"), grade.points)
+                    found[key] = QuestionStatistics(key, label.removesuffix("_test"), grade.points)
                 found[key].add(standing.student.id, grade, mark)
     return [found[key] for key in sorted(found, key=lambda key: key[0])]
 

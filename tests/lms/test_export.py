@@ -122,6 +122,10 @@ def test_moodle_keeps_every_other_cell(room):
         "José Núñez_33_assignsubmission_file/hw1.html": f"for {JOSE}",
     }
 
+    assert "out of 10 here and 20" in room.export(
+        MOODLE.replace("10.00", "", 1).replace("10.00", "20")
+    )
+    assert "gives no maximum" in room.export(MOODLE.replace("10.00", ""))
     room.export(GERMAN)
     assert [row[4] for row in room.rows("hw1-moodle.csv", ";")[1:]] == ["92,50", "100,00"]
     assert "locked the grade:\n  Jane Doe (31)" in room.export(MOODLE.replace("Yes", "No", 1))

@@ -47,7 +47,7 @@ def test_the_summary_counts_outcomes_and_mistakes():
 
 
 def test_the_report_groups_wrong_answers_commonest_first():
-    page = parsed(report_page(CLASS, "kl", {}))
+    page = parsed(report_page(CLASS, "kl", {}, {}))
     assert list(map(words, page.select(".row"))) == [
         "2 In nats. kl s3, s4",
         "1 Swapped. kl s2",
@@ -61,7 +61,7 @@ def test_the_report_gives_each_reason_for_a_person_to_look():
     found = [standing(student=name, faults=["The rubric failed."]) for name in "ab"]
     found += [standing(student="c", flags=["It ran out of time."]), standing(student="fine")]
     found[2].notebooks[0].flagged_by_marker = True
-    page = parsed(report_page(found, "kl", {"d": "not graded"}))
+    page = parsed(report_page(found, "kl", {"d": "not graded"}, {}))
     assert list(map(words, page.select(".concern"))) == [
         "c It ran out of time. Flagged by a marker.",
         "d Not graded.",
@@ -69,10 +69,18 @@ def test_the_report_gives_each_reason_for_a_person_to_look():
     ]
 
 
+def test_a_wrong_expression_is_set_beside_the_model_answer():
+    mark = Mark("root_test", 1, 0, failures=[Example("", "n/k", "an expression")], signature="a")
+    page = parsed(report_page([standing(mark)], "kl", {}, {("nb", "root_test"): "root = k / n"}))
+    assert words(page.select_one(".example")) == "Got n/k Expected an expression Model root = k / n"
+
+
 def test_students_text_stays_text_in_the_report():
     nasty = f'">{hostile.IMG}\ud800'
     marks = [unnamed(nasty), Mark("why", 1, None)]
-    html = report_page([standing(*marks, student=nasty, flags=[nasty])], "kl", {f"{nasty}2": "a"})
+    html = report_page(
+        [standing(*marks, student=nasty, flags=[nasty])], "kl", {f"{nasty}2": "a"}, {}
+    )
     assert not parsed(html.encode()).img
     assert hostile.IMG in parsed(html).text
 

@@ -233,7 +233,7 @@ def brochure_cost(answer: Answer, rng: Generator) -> None:
             "kl_true_rain": range(28, 53),
             "kl_true_cloud": range(15, 31),
             "kl_said_rain": range(1, 3),
-            "kl_said_cloud": range(5, 11),
+            "kl_said_cloud": range(6, 11),
         },
         within=0.001,
         mistakes={

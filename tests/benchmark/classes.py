@@ -1,15 +1,16 @@
 """Released courses with simulated classes, and the check of the scores that a grader gave them.
 
 A right answer must earn full marks and a blank none. A wrong one must earn none from an ordinary
-test, and from a rubric must lose points and get its sample's hint. An answer that names an earlier
-one is checked only if that one is the model answer. Otherwise its mark depends on the pair: even a
-right sample may overwrite its arguments, and so mislead its caller.
+test, and from a rubric must lose points and get its sample's hint. An answer that uses what an
+earlier one defines is checked only if that one is the model answer. Otherwise its mark depends on
+the pair: even a right sample may overwrite its arguments, or make a symbol afresh.
 """
 
 import re
 import shutil
 from itertools import islice
 from pathlib import Path
+from symtable import symtable
 from tempfile import mkdtemp
 
 from autograder.course.course import Course
@@ -70,11 +71,12 @@ class Classes:
         not_model, checked = set(), 0
         for name, answer in student.answers.items():
             depends = not_model & set(re.findall(r"\w+", answer.sample.code))
+            if not (test := self.tests.get(f"{name}_test")):
+                continue
             is_variant = answer.sample in self.samples.get(name, Samples()).right
             if depends or is_variant or answer.effort is not Effort.RIGHT:
-                not_model.add(name)
-            test = self.tests.get(f"{name}_test")
-            if not test or (depends and answer.effort is not Effort.BLANK):
+                not_model |= {name, *_assigned_names(answer.sample.code)}
+            if depends and answer.effort is not Effort.BLANK:
                 continue
             score = notebook.grades[test.name].score
             if not _is_fair(answer, test, score, " ".join(hints.get(test.name, ()))):
@@ -85,6 +87,11 @@ class Classes:
                 )
             checked += 1
         return checked
+
+
+def _assigned_names(code):
+    symbols = symtable(code, "sample", "exec").get_symbols()
+    return [symbol.get_name() for symbol in symbols if symbol.is_assigned()]
 
 
 def _is_fair(answer, test, score, hints):

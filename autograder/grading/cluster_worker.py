@@ -37,7 +37,9 @@ class Failed(Exception):
 def packages() -> dict[str, str]:
     """Versions, by name. Ours includes a digest, since a checkout changes under one number."""
     found = {"python": "{}.{}".format(*sys.version_info)}
-    for package in distributions():
+    # As a sandbox sees them. Dask, setuptools and the course all add to this process's path.
+    fresh = [sys.executable, "-P", "-c", "import sys; print(*sys.path, sep='\\n')"]
+    for package in distributions(path=subprocess.check_output(fresh, text=True).splitlines()):
         facts = package.metadata
         name = re.sub(r"[-_.]+", "-", facts["Name"] or "").lower()
         if name and name not in BYSTANDERS:

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 
 from autograder.course.watch import loop
+from autograder.course.watch.background import Background
 from autograder.errors import UserError
 from autograder.grading.rubrics import RubricError
 from tests.course.support import RUBRIC, WRONG, gradebook, totals
@@ -136,7 +137,7 @@ def test_a_burst_loses_none_whatever_else_is_in_it(tmp_path, parent):
     assert (course.root / "earlier_attempts/ps/renamed/1/submitted/from_the_lms.ipynb").exists()
 
 
-def test_corrections_are_picked_up_and_a_fault_costs_no_attempt(tmp_path, parent):
+def test_corrections_are_picked_up_and_a_fault_costs_no_attempt(tmp_path, parent, monkeypatch):
     course = WatchedCourse(tmp_path)
     with course.watched(parent):
         course.write("solutions/rubrics/ps.py", "half an edit")
@@ -152,13 +153,14 @@ def test_corrections_are_picked_up_and_a_fault_costs_no_attempt(tmp_path, parent
         assert course.news("ada") == "0 of 4; feedback 1 of 5 released."
 
         course.hand_in("bob")
-        course.until(lambda: "bob" in course.watch.background or course.lines)
+        course.watch.background.places = 0  # queued with the old rubric, but not started
+        monkeypatch.setattr(Background, "room", 1)
+        course.until(lambda: "bob" in course.watch.background)
         course.write("solutions/factor.txt", "2")
         source = course.root / "source/ps/ps.ipynb"
         source.write_text(source.read_text().replace('"points": 4', '"points": 6'))
-        course.lines.clear()
-        course.hand_in("cy")
-        assert course.news("cy") == "6 of 6; feedback 1 of 5 released."
+        course.watch.background.places = 1
+        assert course.news("bob") == "6 of 6; feedback 1 of 5 released."
 
 
 def test_a_fault_at_the_start_is_an_error(tmp_path, parent):

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import time
+from collections import deque
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
@@ -17,8 +18,9 @@ from autograder.grading.submission import Graded, Plan, Submission
 from autograder.sandbox.client import Sandboxes
 from autograder.sandbox.launch import WarmParent
 
-# A job that has run this long gives up its place, until so many run for each place.
-SLOW_SECONDS, MOST_PER_PLACE = 1.0, 4
+# A slow job runs on but gives up its place, until so many run for each place. It is slow after
+# this long, or after twice the time of the quickest recent job if that is longer.
+SLOW_SECONDS, MOST_PER_PLACE, RECENT_JOBS = 1.0, 4, 8
 QUEUED_PER_PLACE = 8
 
 
@@ -83,6 +85,7 @@ class Background:
         self.parent, self.places = parent, places or usable_cores()
         self._jobs: dict[str, Job] = {}
         self._proved: Plan | None = None
+        self._durations = deque([0.0], RECENT_JOBS)
 
     def __contains__(self, student: str) -> bool:
         return student in self._jobs
@@ -120,6 +123,7 @@ class Background:
             for job in running:
                 if job in ready:  # type: ignore[comparison-overlap]
                     job.finish()
+                    self._durations.append(time.monotonic() - job.started)
             if time.monotonic() >= end or not self._queued():
                 break
         self._fill()
@@ -134,8 +138,9 @@ class Background:
 
     def _fill(self) -> None:
         ages = [time.monotonic() - job.started for job in self._jobs.values() if job.is_running]
+        slow = max(SLOW_SECONDS, 2 * min(self._durations))
         free = min(
-            self.places - sum(age < SLOW_SECONDS for age in ages),
+            self.places - sum(age < slow for age in ages),
             self.places * MOST_PER_PLACE - len(ages),
         )
         for job in self._queued()[: max(0, free)]:

@@ -153,7 +153,7 @@ class Watch:
     def _conclude(self, history: History, student: str, outcome: Outcome) -> None:
         results = outcome.graded.get(student, [])
         if student in outcome.refused:
-            self._set_back(student, "They are not in the gradebook, and create_student is off.")
+            self._set_back(student, f"{student} {outcome.refused[student]}")
         elif faults := [fault for result in results for fault in result.faults]:
             self._set_back(student, f"The grader is at fault: {' '.join(faults)}")
         else:

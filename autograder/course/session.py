@@ -1,6 +1,8 @@
 """Grading an assignment: choose what has changed, have it graded, and record the results."""
 
+import errno
 import fnmatch
+import os
 import re
 import time
 from collections import Counter
@@ -86,6 +88,15 @@ def grade_assignment(
         session = _Session(course, gradebook, plan, tuple(notebooks))
         session.run(submitters if students is None else students, scheduler, force, progress)
         return session.outcome
+
+
+def _met_a_full_disk(graded: Graded) -> bool:
+    """Right code fails then, and its result may still be saved, on this disk or another."""
+    cells = (cell for notebook in graded.notebooks.values() for cell in notebook["cells"])
+    errors = [each.get("evalue", "") for cell in cells for each in cell.get("outputs", ())]
+    errors += [f.got for result in graded.results for mark in result.marks for f in mark.failures]
+    causes = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT)]
+    return any(cause in error for error in errors for cause in causes)
 
 
 class _Session:
@@ -192,6 +203,9 @@ class _Session:
         graded.results[0].repairs[:0] = submitted.notes
         graded.results[0].flags[:0] = submitted.flags
         entry = Entry(graded.student, timestamp, self._fingerprint(submitted), graded.results)
+        if _met_a_full_disk(graded):
+            entry.fingerprint = ""
+            graded.results[0].flags.append("The disk was full. The next run grades this again.")
         entry.as_stock_saw = {
             name
             for name in graded.notebooks

@@ -184,6 +184,18 @@ def test_a_write_that_the_system_refuses_is_named(regrade, most, cause):
     regrade.assert_can_finish()
 
 
+def test_work_that_met_a_full_disk_is_graded_again(tmp_path, parent):
+    course = SmallCourse(tmp_path, CELLS)
+    fails = f"raise OSError({errno.ENOSPC}, {os.strerror(errno.ENOSPC)!r})"
+    course.submit("in a cell", {"double": fails})
+    course.submit("in a test", {"double": f"def double(x):\n    if x == 2: return 4\n    {fails}"})
+    course.submit("wrong", {"double": WRONG})
+    course.grade(parent)
+    again = course.grade(parent).graded
+    assert again.keys() == {"in a cell", "in a test"}
+    assert "disk was full" in again["in a cell"][0].flags[0]
+
+
 def test_a_second_run_waits_and_finds_nothing_to_do(regrade, capfd):
     go, heard = FORK.Event(), []
 

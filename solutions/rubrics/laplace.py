@@ -247,7 +247,8 @@ def cancelling(X: Array, y: Array) -> Array:
 def fit_mae(answer: Answer, rng: Generator) -> None:
     """Weights with the least mean absolute error."""
     # Small weights spare the simplex a long journey from zero in four dimensions.
-    outliers = [fits.with_outliers(rng, *each) for each in [(60, 1), (100, 2), (300, 4, 0.15)]]
+    shapes = [(60, 1, 1.0), (100, 2, 1.0), (300, 4, 0.15)]
+    outliers = [fits.with_outliers(rng, n, d, size) for n, d, size in shapes]
     skewed_noise = [fits.with_skewed_noise(rng, n, d) for n, d in [(80, 1), (20, 2)]]
     answer.satisfies(
         fits.near_least_error,

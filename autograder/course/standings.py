@@ -50,6 +50,11 @@ class NotebookStanding:
     def points(self) -> float:
         return sum(grade.points for grade in self.grades.values())
 
+    @property
+    def concerns(self) -> list[str]:
+        marked = (name for name, grade in self.grades.items() if grade.by_marker)
+        return self.result.concerns(marked) if self.result else []
+
 
 @dataclass
 class Standing:
@@ -77,8 +82,7 @@ class Standing:
     @property
     def concerns(self) -> list[str]:
         """Why a person should look at this submission, apart from routine marking."""
-        results = [each.result for each in self.notebooks if each.result]
-        return list(dict.fromkeys(line for each in results for line in each.faults + each.flags))
+        return list(dict.fromkeys(line for each in self.notebooks for line in each.concerns))
 
 
 def roster(gradebook: Any) -> list[Student]:

@@ -60,13 +60,13 @@ def _totals(gradebook: Any, cells: dict[str, int]) -> dict[str, dict[str, Total]
     """`cells` says how many scored cells each of the assignments has."""
     submission, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
     # This is read first, so that a mark given meanwhile is never both missing and called final.
-    waiting = defaultdict(list)
-    for key, name in gradebook.db.execute(
-        select(grade.notebook_id, api.BaseCell.name)
-        .where(grade.cell_id == api.BaseCell.id, grade.needs_manual_grade)
-        .order_by(api.BaseCell.name)
-    ):
-        waiting[key].append(name)
+    waiting = _cells_where(gradebook, grade.needs_manual_grade)
+    is_troubled = ~records.results.c.content.startswith(_UNTROUBLED)
+    marked = _cells_where(
+        gradebook,
+        grade.notebook_id.in_(select(records.results.c.id).where(is_troubled)),
+        grade.manual_score.is_not(None),
+    )
     chosen = (
         notebook.assignment_id == submission.id,
         submission.assignment_id == api.Assignment.id,
@@ -80,8 +80,7 @@ def _totals(gradebook: Any, cells: dict[str, int]) -> dict[str, dict[str, Total]
             *(notebook.score, func.coalesce(notebook.late_submission_penalty, 0.0), graded),
         ).where(*chosen)
     ).all()
-    content = records.results.c.content
-    troubled = records.load_results(gradebook, ~content.startswith(_UNTROUBLED), *chosen)
+    troubled = records.load_results(gradebook, is_troubled, *chosen)
 
     found: dict[str, dict[str, Total]] = {name: {} for name in cells}
     for name, due, extension, who, timestamp, key, flagged, score, penalty, count in rows:
@@ -94,5 +93,17 @@ def _totals(gradebook: Any, cells: dict[str, int]) -> dict[str, dict[str, Total]
         total.flagged_by_marker |= bool(flagged)
         total.waiting += waiting.get(key, ())
         if result := troubled.get(key):
-            total.concerns = list(dict.fromkeys(total.concerns + result.faults + result.flags))
+            total.concerns = list(dict.fromkeys(total.concerns + result.concerns(marked[key])))
     return found
+
+
+def _cells_where(gradebook: Any, *conditions: Any) -> defaultdict[str, list[str]]:
+    """The names of the cells whose grades meet the conditions, by submitted notebook."""
+    names = defaultdict(list)
+    for key, name in gradebook.db.execute(
+        select(api.Grade.notebook_id, api.BaseCell.name)
+        .where(api.Grade.cell_id == api.BaseCell.id, *conditions)
+        .order_by(api.BaseCell.name)
+    ):
+        names[key].append(name)
+    return names

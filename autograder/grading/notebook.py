@@ -127,13 +127,13 @@ class NotebookGrader:
             return
         if entered and not owners:
             self.result.flags.append(
-                f"{attempt.name} was marked for the id {attempt.entered_id[:80]!r}, "
+                f"{mark.name} was marked for the id {attempt.entered_id[:80]!r}, "
                 "which is not on the roster."
             )
             return
         whose = f"belongs to {', '.join(sorted(owners))}" if entered else "is blank"
         self.result.flags.append(
-            f"{attempt.name} is held, because the id entered {whose}. "
+            f"{mark.name} is held, because the id entered {whose}. "
             f"For that id's numbers it would earn {mark.score:g} of {mark.points:g}."
         )
         problem = "not yours" if entered else "blank"

@@ -1,5 +1,6 @@
 """What grading found, as it is stored in the gradebook."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -56,6 +57,11 @@ class NotebookResult:
     @property
     def score(self) -> float:
         return sum(mark.score or 0.0 for mark in self.marks)
+
+    def concerns(self, marked_by_hand: Iterable[str]) -> list[str]:
+        """A fault or flag that opens with a cell's name is settled by a marker's score for it."""
+        settled = tuple(f"{name} " for name in marked_by_hand)
+        return [line for line in self.faults + self.flags if not line.startswith(settled)]
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "NotebookResult":

@@ -1,5 +1,6 @@
 import pytest
 
+from autograder.course.totals import read_term
 from autograder.rubric.check import pick
 from tests.courses import SmallCourse, answer, cell, judged
 
@@ -47,3 +48,16 @@ def test_the_numbers_are_those_that_the_student_saw(
 
 def test_a_blank_answer_with_a_blank_id_needs_no_marker(course, hand_in):
     assert hand_in(course, {"twice": "raise NotImplementedError()"})["twice_test"].score == 0
+
+
+def test_a_markers_score_settles_a_held_question(course, hand_in):
+    def concerns():
+        total = read_term(course.load(), ["ps"]).totals["ps"]["bo"]
+        return len(total.concerns), len(course.standings()["bo"].concerns)
+
+    hand_in(course, student="bo")
+    assert concerns() == (1, 1)
+    with course.load().gradebook() as gradebook:
+        gradebook.find_grade("twice_test", "ps", "ps", "bo").manual_score = 1
+        gradebook.db.commit()
+    assert concerns() == (0, 0)

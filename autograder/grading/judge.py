@@ -79,8 +79,9 @@ class Attempt:
         verdict = self.check.mark(self._results)
         self.first_credit = verdict.credit
         lost = [name for name in self.rubric.question.uses if name in wrong_elsewhere]
-        if verdict.credit < 1 and lost and (better := self._retry(lost, verdict.credit)):
-            verdict, self.seen = better, None
+        if verdict.credit < 1 and lost and (better := self._retry(lost, verdict)):
+            self.seen = None if better.credit > verdict.credit else self.seen
+            verdict = better
             names = " and ".join(f"`{name}`" for name in lost)
             mark.hints.append(
                 f"Marked with a correct {names} in place of yours, so that one mistake costs once."
@@ -111,7 +112,7 @@ class Attempt:
         self._stopped = stops[0] if stops else ""
         return results
 
-    def _retry(self, lost: list[str], credit: float) -> Verdict | None:
+    def _retry(self, lost: list[str], first: Verdict) -> Verdict | None:
         """Judge again with the solver answering for the earlier functions; None unless better."""
         if not self._moment or (self.error and self.error.missing == self.name):
             return None
@@ -131,7 +132,8 @@ class Attempt:
             for case, result in group.paired(group_results)
             if not isinstance(result, Raised)
         )
-        if stand_in.was_asked and not forwards and verdict.credit > credit:
+        is_better = (verdict.credit, bool(verdict.mistakes)) > (first.credit, bool(first.mistakes))
+        if stand_in.was_asked and not forwards and is_better:
             return verdict
         self._stopped = stopped
         return None

@@ -33,7 +33,8 @@ def mean(answer, rng):
 
 @question(uses={"mean": capped_mean})
 def centred(answer, rng):
-    answer.agrees_with(lambda x: x - x.mean(), on={"samples": samples(rng)})
+    flipped = {"The sign is flipped.": lambda x: x.mean() - x}
+    answer.agrees_with(lambda x: x - x.mean(), on={"samples": samples(rng)}, mistakes=flipped)
 
 @question(uses={"mean": capped_mean})
 def centre(answer, rng):
@@ -127,6 +128,12 @@ def test_one_mistake_costs_once(course, hand_in):
     marks = hand_in(course, {"mean": WRONG_MEAN})
     assert (marks["mean_test"].score, marks["centred_test"].score) == (0, 2)
     assert "correct `mean` in place of yours" in marks["centred_test"].hints[0]
+
+
+def test_a_second_mistake_is_named_through_the_first(course, hand_in):
+    marks = hand_in(course, {"mean": WRONG_MEAN, "centred": "centred = lambda x: mean(x) - x"})
+    assert marks["centred_test"].score == 0
+    assert marks["centred_test"].mistakes == ["The sign is flipped."]
 
 
 @pytest.mark.parametrize(

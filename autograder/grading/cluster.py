@@ -4,6 +4,7 @@ Each submission is pinned to a worker that has passed its checks, and handed out
 that worker is lost. Left to itself, Dask would send it to any worker that joins.
 """
 
+import asyncio
 import pickle
 import time
 import uuid
@@ -22,7 +23,7 @@ from autograder.grading.submission import Graded, Plan, Submission
 
 try:
     import dask.config
-    from distributed import Client
+    from distributed import Client, Security, connect
 except ImportError as error:
     raise UserError(
         "--scheduler needs Dask. Install autograder's `cluster` extra, here and on each worker: "
@@ -56,7 +57,12 @@ def grade_on_cluster(
 
 
 def _connect(address: str) -> Client:
+    async def knock() -> None:
+        connection = await connect(address, **Security().get_connection_args("client"))
+        await connection.close()
+
     try:
+        asyncio.run(knock())  # a Client that fails to connect then hangs as it closes
         return Client(address, set_as_default=False, direct_to_workers=False)
     except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
         raise UserError(

@@ -1,5 +1,6 @@
 """What most commands share."""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
@@ -22,8 +23,12 @@ def add_course_arguments(parser: ArgumentParser) -> None:
 def load_course(arguments: Namespace) -> "Course":
     # jsonschema takes over a second to build this optional checker of IRIs, which notebooks lack.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Collecting garbage among nbgrader's modules, as they load and at exit, takes half a second.
+    gc.disable()
     from autograder.course.course import Course
 
+    gc.freeze()
+    gc.enable()
     database = [f"--CourseDirectory.db_url={arguments.db}"] if arguments.db else []
     return Course.load(arguments.course_dir, [*database, *arguments.nbgrader_options])
 

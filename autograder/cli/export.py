@@ -4,7 +4,6 @@ With --roster, fill in a copy of your Canvas gradebook or Moodle worksheet inste
 zip that returns the feedback. Grades that are not final are listed by name.
 """
 
-import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -51,7 +50,6 @@ def run(arguments: Namespace) -> int:
     from autograder.lms.exporting import export_plain, export_to_lms, feedback_zip
     from autograder.lms.notes import Notes
 
-    gc.freeze()  # or each collection, as the grades load, walks all of nbgrader again
     name = course.find_assignment(arguments.assignment) if arguments.assignment else ""
     notes, exports = Notes(), course.root / "exports"
     if not arguments.roster:

@@ -71,7 +71,6 @@ def in_forks(work: Callable[[Task], Done], tasks: Iterable[Task], jobs: int) -> 
     except BrokenExecutor as error:
         raise SandboxError("A grading process was killed. Run the command again.") from error
     finally:
-        gc.unfreeze()
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
         pool.shutdown(cancel_futures=True)

@@ -9,6 +9,27 @@ from autograder.grading.rubrics import PACKAGE
 from autograder.starter.new_course import CONFIG
 
 LOOSE_FILES = ("*.py", "*.yml")  # the config, its plugins and AUTOTEST's templates
+PREAMBLE = """
+# This is a copy for a simulated class. All that it writes stays in this folder.
+from pathlib import Path
+
+here = Path(__file__).resolve().parent
+c = get_config()
+c.CourseDirectory.root = str(here)
+"""
+PATHS = {
+    "CourseDirectory.db_url": "sqlite:///{here}/gradebook.db",
+    "Exchange.root": "{here}/exchange",
+    "Exchange.cache": "{here}/students/cache",
+}
+SETTINGS: dict[str, object] = {
+    "CourseDirectory.directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
+    "CourseDirectory.course_id": "simulated",
+    "CourseDirectory.student_id": "*",
+    "CourseDirectory.notebook_id": "*",
+    "Autograde.create_student": True,
+    **{f"CourseDirectory.{step}_directory": step for step in STEPS},
+}
 
 
 def unused_folder(stem: Path) -> Path:
@@ -46,27 +67,12 @@ def cut_off(folder: Path, more_settings: dict[str, str] | None = None) -> Course
 
     The settings go into the config too, for commands that are run there later.
     """
-    folder = folder.resolve()
-    directory = {
-        "root": str(folder),
-        "db_url": f"sqlite:///{folder}/gradebook.db",
-        "directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
-        "course_id": "simulated",
-        "student_id": "*",
-        "notebook_id": "*",
-    } | {f"{step}_directory": step for step in STEPS}
-    settings: dict[str, object] = {
-        **{f"CourseDirectory.{name}": value for name, value in directory.items()},
-        "Exchange.root": str(folder / "exchange"),
-        "Exchange.cache": str(folder / "students" / "cache"),
-        "Autograde.create_student": True,
-        **(more_settings or {}),
-    }
+    folder, settings = folder.resolve(), SETTINGS | (more_settings or {})
     with (folder / CONFIG).open("a", encoding="utf-8") as config:
-        config.write("\n# This is a copy for a simulated class. All that it writes stays here.\n")
-        config.write("c = get_config()  # noqa: F821\n")
+        config.write(PREAMBLE)
+        config.writelines(f"c.{name} = f{path!r}\n" for name, path in PATHS.items())
         config.writelines(f"c.{name} = {value!r}\n" for name, value in settings.items())
-    del settings["CourseDirectory.root"]  # Course.load gives that
+    settings |= {name: path.format(here=folder) for name, path in PATHS.items()}
     return Course.load(folder, [f"--{name}={value}" for name, value in settings.items()])
 
 

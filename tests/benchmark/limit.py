@@ -48,6 +48,8 @@ def main(job):
     for name in job["modules"]:
         with suppress(ImportError):  # `from a import b` is tried as the module a.b
             importlib.import_module(name)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.show = render_figures
     run([(code, 0, []) for name, code in job["rehearsals"].items() if name in sys.modules], {})
     gc.freeze()
     gc.enable()

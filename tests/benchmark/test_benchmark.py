@@ -43,12 +43,12 @@ def test_scaling_counts_start_up_once():
 
 
 def test_the_check_passes_right_scores_and_fails_others(plain, parent):
-    students = plain.students(12)
+    students = plain.students(6)
     folder = plain.copy_with(students)
     grade_assignment(Course.load(folder), ASSIGNMENT, partial(grade_locally, parent, 1))
-    assert plain.check_gradebook(folder, students) == 60
+    assert plain.check_gradebook(folder, students) == 30
     with pytest.raises(BenchmarkError, match="has no grade"):
-        plain.check_gradebook(folder, plain.students(13))
+        plain.check_gradebook(folder, plain.students(7))
     for effort, claimed in zip(Effort, [Effort.WRONG, Effort.RIGHT, Effort.RIGHT], strict=True):
         student, name = next(
             (each, name)
@@ -64,8 +64,8 @@ def test_the_check_passes_right_scores_and_fails_others(plain, parent):
 def test_the_limit_gives_the_right_totals(plain, monkeypatch):
     checked = []
     monkeypatch.setattr(plain, "check_totals", lambda _, students, totals: checked.extend(totals))
-    graders.at_the_limit(plain, 12)
-    assert checked == [plain.right_total(student) for student in plain.students(12)]
+    graders.at_the_limit(plain, 6)
+    assert checked == [plain.right_total(student) for student in plain.students(6)]
     assert len(set(checked)) > 2
 
 

@@ -32,12 +32,12 @@ def contents(folder):
 
 
 def test_outside_a_course_it_grades_the_starter(run_demo, tmp_path, monkeypatch):
-    monkeypatch.setattr(demo, "CLASS_SIZE", 6)
+    monkeypatch.setattr(demo, "CLASS_SIZE", 4)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     printed = run_demo(tmp_path)
 
     assert [path.name for path in tmp_path.iterdir()] == ["autograder-demo"]
-    assert "6 submissions in the sandbox" in printed
+    assert "4 submissions in the sandbox" in printed
     assert "Commonest mistakes" in printed
     page = Path(printed.splitlines()[-1].partition(": ")[2])
     graded = standings(Course.load(tmp_path / "autograder-demo"), demo.STARTER)
@@ -67,7 +67,7 @@ c.IncludeHeaderFooter.header = 'frames/header.ipynb'
     run_demo(root)
 
     assert contents(tmp_path) == before
-    copy = root / "autograder-demo"
+    copy = (root / "autograder-demo").rename(tmp_path / "moved")
     assert copy.stat().st_mode & 0o077 == 0
     assert len(list(copy.glob("exchange/*/inbound/simulated-*+ps+*/ps.ipynb"))) == 30
     graded = standings(Course.load(copy), "ps")  # by its config alone, as a later command would

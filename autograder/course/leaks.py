@@ -37,8 +37,8 @@ def leaks(
     for master in plan.masters:
         for number, cell in enumerate(master.cells, start=1):
             where = f"{master.name}.ipynb, {cell.name or f'cell {number}'},"
-            lines = cell.released.splitlines()
-            text = "\n".join(line for line in lines if line.strip() not in stub_lines)
+            released = cell.released.splitlines()
+            text = "\n".join(line for line in released if line.strip() not in stub_lines)
             if any(cell.model.count(end) > cell.model.count(begin) for begin, end in regions):
                 yield f"{where} ends a hidden region that it never begins."
             elif reason := _reason(text, {}, regions):

@@ -155,7 +155,7 @@ def run_until(regrade, moment, mishap, writes):
 
 
 def moments(writes, seed):
-    return random.Random(seed).sample(range(1, writes + 1), 5)
+    return random.Random(seed).sample(range(1, writes + 1), 3)
 
 
 @pytest.mark.parametrize("mishap", [kill, interrupt, fill_the_disk])

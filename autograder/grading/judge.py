@@ -30,7 +30,7 @@ class Attempt:
         self.check = rubric.scoring
         self.entered_id: str | None = None  # for a question with the student's own numbers
         self.seen: Failure | None = None  # a failure that the student may be shown
-        self.first_credit = 0.0  # with the student's own earlier functions
+        self.misleads = False  # its callers: it is wrong as it stands, or changes its arguments
         self._moment: Moment | None = None
         self._results: Results = []
         self._stopped = ""
@@ -68,8 +68,8 @@ class Attempt:
     def _is_stub(self) -> bool:
         return self.error is not None and self.error.name == "NotImplementedError"
 
-    def score(self, mark: Mark, wrong_elsewhere: Collection[str]) -> None:
-        """Fill in the mark. `wrong_elsewhere` names the earlier questions that lost points."""
+    def score(self, mark: Mark, misleading: Collection[str]) -> None:
+        """Fill in the mark. `misleading` names the earlier functions that may spoil this one."""
         if self._moment:
             self._results = self._call_all(self._moment)
             if not self.seen and self._moment.is_fork and self.check.mark(self._results).failures:
@@ -77,14 +77,14 @@ class Attempt:
                 self._moment.discard()
                 self._results = self._call_all(self._moment)
         verdict = self.check.mark(self._results)
-        self.first_credit = verdict.credit
-        lost = [name for name in self.rubric.question.uses if name in wrong_elsewhere]
+        self.misleads |= verdict.credit < 1
+        lost = [name for name in self.rubric.question.uses if name in misleading]
         if verdict.credit < 1 and lost and (better := self._retry(lost, verdict)):
             self.seen = None if better.credit > verdict.credit else self.seen
             verdict = better
             names = " and ".join(f"`{name}`" for name in lost)
             mark.hints.append(
-                f"Marked with a correct {names} in place of yours, so that one mistake costs once."
+                f"Marked with the model's {names} in place of yours, so one mistake costs once."
             )
         if self._moment:
             self._moment.finish()
@@ -96,6 +96,7 @@ class Attempt:
         request = ("call", self.name, group.calls, list(stand_in.solvers) if stand_in else [])
         reply = moment.ask(request, stand_in.respond if stand_in else None)
         self._stopped = reply.stopped
+        self.misleads |= reply.changed_arguments
         return values_of(reply, len(group.calls))
 
     def _call_all(self, moment: Moment, stand_in: StandIn | None = None) -> Results:

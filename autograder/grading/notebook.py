@@ -91,14 +91,14 @@ class NotebookGrader:
 
     def score(self, student: str, roster: Mapping[str, frozenset[str]]) -> None:
         self.run.seconds_left = self.run.limits.notebook_seconds  # a late hang spares early marks
-        wrong: set[str] = set()
+        misleading: set[str] = set()
         for index, mark in self.marks.items():
             cell = self.cells[index]
             if attempt := self._attempts.get(index):
                 with self._held_on_fault(index):
-                    attempt.score(mark, wrong)
+                    attempt.score(mark, misleading)
                     self._check_id(attempt, mark, student, roster)
-                wrong |= {attempt.name} if attempt.first_credit < 1 else set()
+                misleading |= {attempt.name} if attempt.misleads else set()
             elif cell.role is Role.MANUAL:
                 mark_manual(mark, cell)
             elif cell.master and cell.role is Role.TEST and self._is_ordinary(index):

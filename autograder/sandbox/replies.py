@@ -15,6 +15,7 @@ class Reply:
     error: Raised | None = None
     missing_modules: list[str] = field(default_factory=list)
     ask: str = ""
+    changed_arguments: bool = False
     timed_out: bool = False
     statement: int = 0  # where the cell was when it timed out
     stopped: str = ""  # why the grader stopped the code, in its own words
@@ -35,4 +36,5 @@ def parse_reply(message: Any) -> Reply:
         and isinstance(error, Raised | None)
     ):
         raise ValueError("the reply is malformed")
-    return Reply(decode(values), outputs, error, [name[:80] for name in modules[:20]], ask)
+    modules, changed = [name[:80] for name in modules[:20]], bool(message.get("changed_arguments"))
+    return Reply(decode(values), outputs, error, modules, ask, changed)

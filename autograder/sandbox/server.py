@@ -13,6 +13,8 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from autograder.sandbox.cells import Cells
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.shell import outputs
@@ -77,11 +79,15 @@ class Server:
         for earlier in replaced:
             self._replace(earlier)
         function = self._look_up(name)
-        values = [_attempt(function, *pickle.loads(arguments)) for arguments in calls]
+        values, changed = [], False
+        for arguments in map(pickle.loads, calls):
+            before = _contents(arguments)
+            values.append(_attempt(function, *arguments))
+            changed |= _contents(arguments) != before
         outputs.take()
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
-        return {"values": values}
+        return {"values": values, "changed_arguments": changed}
 
     def _look_up(self, name: str) -> Any:
         if name not in self.namespace:
@@ -117,6 +123,14 @@ def _redirect(function: FunctionType, target: Callable[..., Any]) -> None:
     vars(function)["__signature__"] = inspect.signature(function)
     function.__code__ = relay.__code__.replace(co_freevars=function.__code__.co_freevars)
     function.__defaults__, function.__kwdefaults__ = None, {"_target": target}
+
+
+def _contents(arguments: Sequence[Any]) -> list[Any]:
+    return [
+        each.tobytes() if isinstance(each, np.ndarray) else list(map(id, each))
+        for each in arguments
+        if isinstance(each, np.ndarray | list)
+    ]
 
 
 def _after_cell(error: BaseException | None) -> Reply:

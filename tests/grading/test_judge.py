@@ -127,7 +127,19 @@ def test_a_named_mistake_gets_its_hint_and_units_earn_half(course, hand_in):
 def test_one_mistake_costs_once(course, hand_in):
     marks = hand_in(course, {"mean": WRONG_MEAN})
     assert (marks["mean_test"].score, marks["centred_test"].score) == (0, 2)
-    assert "correct `mean` in place of yours" in marks["centred_test"].hints[0]
+    assert "model's `mean` in place of yours" in marks["centred_test"].hints[0]
+
+
+def test_a_function_that_changes_its_arguments_does_not_spoil_its_callers(course, hand_in):
+    code = "def mean(x):\n    x /= max(len(x), 1)\n    return x.sum()"
+    marks = hand_in(course, {"mean": code})
+    assert (marks["mean_test"].score, marks["centred_test"].score) == (4, 2)
+
+
+def test_a_right_function_is_not_replaced(course, hand_in):
+    answers = {"mean": "mean = lambda x: x.sum() / max(len(x), 1)"}
+    answers["centred"] = "centred = lambda x: x - mean(list(x))"
+    assert hand_in(course, answers)["centred_test"].score == 0
 
 
 def test_a_second_mistake_is_named_through_the_first(course, hand_in):

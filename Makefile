@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/autograder demo
 
 test: .venv/.installed
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile --nbval-lax --nbval-current-env
+	$(BIN)/python -m pytest --quiet --numprocesses 3 --dist loadfile --nbval-lax --nbval-current-env
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

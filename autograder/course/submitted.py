@@ -52,6 +52,8 @@ class Submitted:
         *_, zone = parts = text.split(" ")
         if len(parts) == 3 and re.fullmatch(r"[-+][\d:]+", zone):  # nbgrader takes it as seconds
             text = parser.parse(text).isoformat()
+        elif len(parts) == 3 and (zone.startswith(("/", ":")) or ".." in zone):
+            raise ValueError(zone)  # dateutil would open the file that it names
         elif len(parts) == 3 and tz.gettz(zone) is None:
             self.flags.append(
                 f"{TIMESTAMP} names an unknown time zone, {zone[:30]!r}; UTC is used."

@@ -79,10 +79,11 @@ class Attempt:
         verdict = self.check.mark(self._results)
         self.misleads |= verdict.credit < 1
         lost = [name for name in self.rubric.question.uses if name in misleading]
-        if verdict.credit < 1 and lost and (better := self._retry(lost, verdict)):
+        if verdict.credit < 1 and lost and (retried := self._retry(lost, verdict)):
+            better, replaced = retried
             self.seen = None if better.credit > verdict.credit else self.seen
             verdict = better
-            names = " and ".join(f"`{name}`" for name in lost)
+            names = " and ".join(f"`{name}`" for name in sorted(replaced))
             mark.hints.append(
                 f"Marked with the model's {names} in place of yours, so one mistake costs once."
             )
@@ -113,7 +114,7 @@ class Attempt:
         self._stopped = stops[0] if stops else ""
         return results
 
-    def _retry(self, lost: list[str], first: Verdict) -> Verdict | None:
+    def _retry(self, lost: list[str], first: Verdict) -> tuple[Verdict, set[str]] | None:
         """Judge again with the solver answering for the earlier functions; None unless better."""
         if not self._moment or (self.error and self.error.missing == self.name):
             return None
@@ -134,8 +135,8 @@ class Attempt:
             if not isinstance(result, Raised)
         )
         is_better = (verdict.credit, bool(verdict.mistakes)) > (first.credit, bool(first.mistakes))
-        if stand_in.was_asked and not forwards and is_better:
-            return verdict
+        if stand_in.asked and not forwards and is_better:
+            return verdict, stand_in.asked
         self._stopped = stopped
         return None
 

@@ -27,6 +27,7 @@ class StandIn:
 
     def __init__(self, solvers: Mapping[str, Solver], inputs: Iterable[Arguments]) -> None:
         self.solvers = solvers
+        self.asked: set[str] = set()
         self._pid = 0
         self._inputs = {_numbers(arguments) for arguments in inputs}
         self._passed_on: set[tuple[str, str]] = set()
@@ -34,6 +35,7 @@ class StandIn:
     def respond(self, name: str, arguments: list[Any]) -> Any:
         if name not in self.solvers:
             raise SolverFailed
+        self.asked.add(name)
         if not self._pid:
             self._pipe, theirs = multiprocessing.Pipe()
             if (pid := os.fork()) == 0:
@@ -48,10 +50,6 @@ class StandIn:
                     self._passed_on.add((asked, _numbers(result)))
                 return result
         raise SolverFailed
-
-    @property
-    def was_asked(self) -> bool:
-        return bool(self._pid)
 
     def was_forwarded(self, arguments: Arguments, result: Any) -> bool:
         """Whether this is just what the solver said when it was handed these very arguments."""

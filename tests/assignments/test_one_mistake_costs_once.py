@@ -38,7 +38,7 @@ def test_a_right_search_keeps_its_points_and_is_told_why(marks_with):
     assert marks["information_gain"].score == 0
     assert marks["best_threshold"].score == marks["best_threshold"].points
     (hint,) = marks["best_threshold"].hints
-    assert "correct `information_gain`" in hint
+    assert "model's `information_gain` in place" in hint
 
 
 def test_a_search_with_a_mistake_of_its_own_still_loses(marks_with):

@@ -28,13 +28,14 @@ MOST_BRACKETS = 300
 
 _ENVIRONMENTS = "equation|align|alignat|aligned|gather|multline|eqnarray|cases|array|[pbBvV]?matrix"
 _UNTAGGED = r"(?!</\w+>)"
+# Atomic groups, since a possessive repeat of a group matches wrongly in early Python 3.11.
 MATHS = re.compile(
-    rf"\$\$(?P<display>(?:{_UNTAGGED}(?:\\.|[^\\$]|\$(?!\$)))++)\$\$"
-    rf"|\$(?P<inline>(?:{_UNTAGGED}(?!\n\s*\n)(?:\\.|[^\\$`]))++)\$"
-    rf"|\\\\?\[(?P<bracketed>(?:{_UNTAGGED}(?!\\\\?\]|\\\[(?![\d.]+\w\w\])).)++)\\\\?\]"
-    rf"|\\\\?\((?P<parenthesised>(?:{_UNTAGGED}(?!\\\\?[()]).)++)\\\\?\)"
+    rf"\$\$(?P<display>(?>(?:{_UNTAGGED}(?:\\.|[^\\$]|\$(?!\$)))+))\$\$"
+    rf"|\$(?P<inline>(?>(?:{_UNTAGGED}(?!\n\s*\n)(?:\\.|[^\\$`]))+))\$"
+    rf"|\\\\?\[(?P<bracketed>(?>(?:{_UNTAGGED}(?!\\\\?\]|\\\[(?![\d.]+\w\w\])).)+))\\\\?\]"
+    rf"|\\\\?\((?P<parenthesised>(?>(?:{_UNTAGGED}(?!\\\\?[()]).)+))\\\\?\)"
     rf"|\\begin\{{(?P<environment>(?:{_ENVIRONMENTS})\*?)\}}"
-    rf"(?:{_UNTAGGED}(?!\\(?:begin|end)\{{(?P=environment)\}}).)*+\\end\{{(?P=environment)\}}",
+    rf"(?>(?:{_UNTAGGED}(?!\\(?:begin|end)\{{(?P=environment)\}}).)*)\\end\{{(?P=environment)\}}",
     re.DOTALL,
 )
 _CODE = r"(?P<code>(?<!`)(?P<fence>`++|~{3,}+).+?(?P=fence))"
@@ -60,7 +61,7 @@ _ACTIVE_SVG = re.compile(
     r"""|@import|(?:href\s*+=|src\s*+=|url\()\s*+["']?+(?!#|data:image/(?:png|jpeg))""",
     re.IGNORECASE,
 )
-TAG = re.compile(r'<(?:[^>"]|"[^"]*")*+>')
+TAG = re.compile(r'<(?>(?:[^>"]+|"[^"]*")*)>')
 _EMPTY_PICTURE = re.compile(r'<img(?: (?:alt|width)="[^"]*")*>')
 _TAGS = (
     "a abbr b blockquote br caption center cite code dd del details div dl dt em font h1 h2 h3 h4 "

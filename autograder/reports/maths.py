@@ -17,7 +17,7 @@ MOST_EXPANSIONS = 40
 
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|def)\s*\{?\\(?P<name>[A-Za-z]+)\}?(?:\[\d\]|(?:#\d)*)\s*"
-    r"\{(?P<body>(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
+    r"\{(?P<body>(?>(?:[^{}]+|\{(?>(?:[^{}]+|\{[^{}]*+\})*)\})*))\}"
 )
 _DEFINES = re.compile(r"\\(?:\w{0,9}command|[egx]?def|let|futurelet|Declare\w+)(?![A-Za-z])")
 _REPEATS_ARGUMENT = re.compile(r"(#\d).*\1", re.DOTALL)

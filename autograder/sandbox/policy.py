@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -62,6 +63,7 @@ def is_library(entry: str, secrets: Iterable[str] = ()) -> bool:
 def readable_paths(policy: Policy, kernel: Kernel | None = None) -> list[str]:
     prefixes = {sys.prefix, sys.base_prefix}
     paths = [*SYSTEM_PATHS, *sys.path, *policy.readable]
+    paths.append(f"{sysconfig.get_path('stdlib')}/sitecustomize.py")  # Debian links it into /etc
     if kernel:
         program = Path(kernel.command[0])
         prefixes |= {str(program.parent.parent), str(program.resolve().parent.parent)}

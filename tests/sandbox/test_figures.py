@@ -20,6 +20,9 @@ plt.show()
     "extra",
     [
         "plt.xlabel('x')",
+        "plt.gcf().set_size_inches(4, 2)\nplt.xlabel('below the canvas')",
+        "plt.gcf().set_facecolor('yellow')",
+        "plt.colorbar(plt.imshow([[1, 2]]), label='beside')",
         "plt.imshow([[1], [2]])",
         "plt.gcf().set_layout_engine('constrained')",
         "plt.legend(loc='upper left', bbox_to_anchor=(1.02, 1))",

@@ -23,6 +23,7 @@ def grade_submission(
         result = NotebookResult(master.name, repairs=notebook.repairs, flags=notebook.flags)
         # As in nbgrader, each notebook finds the files that those before it wrote.
         files = overlay(overlay(_own_files(submission, notebook.path), plan.files), graded.written)
+        sandboxes.expect("\n".join(cell.source for cell in notebook.cells if cell.kind == "code"))
         with Run(sandboxes, files, plan.limits, plan.kernels.get(master.name)) as run:
             grader = NotebookGrader(notebook.cells, run, rubrics, result)
             if notebook.path is None:

@@ -13,6 +13,7 @@ from autograder.sandbox.channel import Channel
 from autograder.sandbox.files import read_tree, write_tree
 from autograder.sandbox.launch import WarmParent
 from autograder.sandbox.policy import Kernel, Policy
+from autograder.sandbox.preload import Demand
 from autograder.sandbox.replies import Reply, parse_reply
 
 TICK_SECONDS, GRACE_SECONDS = 0.1, 1.0
@@ -41,6 +42,14 @@ class Sandboxes:
         self.parent, self.policy = parent, policy
         self._idle: list[tuple[Kernel | None, Channel]] = []
         self._wardens: list[Channel] = []
+        self._demand = Demand()
+
+    def expect(self, code: str) -> None:
+        """Called between notebooks, with the next one's code."""
+        if modules := self._demand.newly_common(code):
+            self.close()  # its wardens were forked without them
+            with suppress(ConnectionError):  # `start` tells of that
+                self.parent.preload(modules)
 
     def start(self, files: Mapping[str, bytes], kernel: Kernel | None = None) -> "Sandbox":
         folder = tempfile.mkdtemp(dir=self.parent.folder, prefix="")

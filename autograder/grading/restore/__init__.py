@@ -39,7 +39,8 @@ def restore_submission(
 def _restored(master: Master, choice: Choice) -> Restored:
     if not (choice.file and choice.draft):
         released = [Cell(c.kind, c.released, c, c.attachments) for c in master.cells]
-        return Restored(released, None, choice.repairs, choice.flags)
+        has_marks = any(cell.is_scored for cell in master.cells)
+        return Restored(released, None, choice.repairs, choice.flags if has_marks else [])
     notes = choice.draft.notes
     return Restored(
         [_cell(master, piece) for piece in choice.draft.pieces],

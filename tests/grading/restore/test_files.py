@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -104,6 +105,13 @@ def test_an_unusable_file_is_named_with_its_cause(files, cause):
     assert [cell.source for cell in restored.cells] == [cell.released for cell in MASTER.cells]
     assert restored.repairs == restored.flags
     assert cause in restored.flags[0]
+
+
+def test_a_missing_notebook_that_carries_no_marks_needs_no_person():
+    unscored = tuple(cell for cell in MASTER.cells if not cell.is_scored)
+    restored = restore_submission([replace(MASTER, cells=unscored)], {}, LIMIT)[MASTER.name]
+    assert "is missing" in restored.repairs[0]
+    assert not restored.flags
 
 
 def test_an_unrelated_notebook_under_the_right_name_is_flagged():

@@ -7,13 +7,13 @@ from autograder.audit.exercises import exercises_of
 from autograder.audit.findings import Findings
 from autograder.audit.question import audit_question
 from autograder.audit.trunk import Trunk
+from autograder.course.samples import Samples
 from autograder.grading.pool import in_forks, open_sandboxes, usable_cores
 from autograder.grading.rubrics import load_rubrics
 from autograder.grading.submission import Plan
 from autograder.sandbox.client import Sandboxes
 from autograder.sandbox.files import overlay
 from autograder.sandbox.launch import WarmParent
-from autograder.simulation.samples import Samples
 
 
 def audit(

@@ -10,9 +10,9 @@ from autograder.audit.mistakes import audit_mistakes
 from autograder.audit.model import draw_checks, under_chance, under_ids, under_seeds
 from autograder.audit.samples import sample_problems
 from autograder.audit.variants import audit_variants
+from autograder.course.samples import Samples
 from autograder.grading.rubrics import describe_fault
 from autograder.sandbox.client import SandboxError
-from autograder.simulation.samples import Samples
 
 MAX_CHANGES, MAX_CHANGES_IN_A_KERNEL = 200, 5  # a real kernel cannot fork, and starts afresh
 LEAST_SECONDS, PATIENCE = 0.5, 5  # a change gets this many times as long as the model took

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from autograder.audit.bench import Trial
 from autograder.audit.exercises import Answers, Exercise
 from autograder.audit.mistakes import quoted
-from autograder.simulation.samples import Sample, Samples
+from autograder.course.samples import Sample, Samples
 
 
 def sample_problems(

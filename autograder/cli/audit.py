@@ -45,7 +45,7 @@ def _audit(course: "Course", assignment: str, parent: "WarmParent") -> bool:
     from autograder.audit.assignment import audit
     from autograder.course.plans import source_files
     from autograder.course.release import instructors_files, plan_from_source
-    from autograder.simulation.samples import load_samples
+    from autograder.course.samples import load_samples
 
     print(assignment, flush=True)
     plan, samples = plan_from_source(course, assignment), load_samples(course.root, assignment)

@@ -73,11 +73,11 @@ def _grade(course: "Course", assignment: str, parent: "WarmParent") -> None:
 
 
 def _show_results(course: "Course", assignment: str) -> None:
+    from autograder.course.samples import samples_path
     from autograder.reports.feedback import write_feedback
     from autograder.reports.report import write_report
     from autograder.reports.summary import summary
     from autograder.simulation.demo import most_instructive
-    from autograder.simulation.samples import samples_path
 
     report = course.root / "reports" / f"{assignment}.html"
     standings, pages = write_report(course, assignment, report), write_feedback(course, assignment)

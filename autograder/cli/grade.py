@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> int:
 @contextmanager
 def _scheduler(arguments: Namespace) -> Iterator["Scheduler"]:
     if arguments.scheduler is not None:
-        from autograder.grading.cluster import grade_on_cluster
+        from autograder.grading.cluster.client import grade_on_cluster
 
         yield partial(grade_on_cluster, arguments.scheduler, arguments.jobs, _warn)
     else:

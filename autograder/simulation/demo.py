@@ -5,10 +5,10 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.release import instructors_files, plan_from_source
+from autograder.course.samples import load_samples, samples_path
 from autograder.course.simulated_exchange import SimulatedExchange
 from autograder.course.standings import Standing
 from autograder.simulation.course_copy import copy_course, cut_off, unused_folder
-from autograder.simulation.samples import load_samples, samples_path
 from autograder.simulation.students import simulated_class
 from autograder.starter.new_assignment import add_assignment
 from autograder.starter.new_course import make_course

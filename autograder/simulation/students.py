@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
+from autograder.course.samples import Sample, Samples
 from autograder.grading.handed_in import notebook_files
 from autograder.grading.judge import ID_NAME
 from autograder.grading.master import Master, MasterCell, Role
-from autograder.simulation.samples import Sample, Samples
 
 BLANK_ID = re.compile(rf"""^({ID_NAME} *= *)(""|'')""", re.MULTILINE)
 WRITTEN_ANSWER = "A simulated student's written answer. A person marks it in formgrader."

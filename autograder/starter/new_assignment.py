@@ -7,9 +7,9 @@ import unicodedata
 from pathlib import Path
 
 from autograder.course.course import Course
+from autograder.course.samples import samples_path
 from autograder.errors import UserError
 from autograder.grading.rubrics import PACKAGE, rubric_path
-from autograder.simulation.samples import samples_path
 from autograder.starter import filled
 from autograder.starter.new_course import CONFIG
 

@@ -4,7 +4,7 @@ from functools import cache
 
 from autograder.course.course import Course
 from autograder.course.release import plan_from_source
-from autograder.simulation.samples import load_samples
+from autograder.course.samples import load_samples
 from tests.courses import REPOSITORY
 
 ASSIGNMENTS = sorted(path.parent.name for path in REPOSITORY.glob("source/*/*.ipynb"))

@@ -15,11 +15,11 @@ from tempfile import mkdtemp
 
 from autograder.course.course import Course
 from autograder.course.release import plan_from_source
+from autograder.course.samples import Samples, load_samples
 from autograder.course.standings import standings
 from autograder.grading.master import Role
 from autograder.grading.rubrics import TRIPWIRE_SIGN
 from autograder.grading.submission import TIMESTAMP
-from autograder.simulation.samples import Samples, load_samples
 from autograder.simulation.students import Effort, simulated_class
 from tests.benchmark.timing import BenchmarkError
 

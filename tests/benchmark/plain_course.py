@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
-from autograder.simulation.samples import samples_path
+from autograder.course.samples import samples_path
 from tests.courses import answer, cell, locked, notebook_text, scored
 
 ASSIGNMENT = "numerics"

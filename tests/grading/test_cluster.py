@@ -65,7 +65,7 @@ def test_scores_are_the_local_ones_though_workers_die_and_unfit_ones_join(
     parent,
     command,  # noqa: F811
 ):
-    from autograder.grading.cluster import grade_on_cluster
+    from autograder.grading.cluster.client import grade_on_cluster
 
     cluster.start_worker("one")
     cluster.start_worker("two")
@@ -130,6 +130,6 @@ def test_a_missing_dask_or_a_bad_address_is_explained(tmp_path, command, monkeyp
     course.submit("ada")
     words = course.root, "grade", "ps", "--scheduler", "nonsense://127.0.0.1:1"
     assert "Check the address" in command(*words).err
-    monkeypatch.delitem(sys.modules, "autograder.grading.cluster")
+    monkeypatch.delitem(sys.modules, "autograder.grading.cluster.client")
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "`cluster` extra" in command(*words).err

@@ -6,9 +6,9 @@ import shutil
 from functools import partial
 
 from autograder.course.course import Course
+from autograder.course.samples import load_samples
 from autograder.course.session import grade_assignment
 from autograder.grading.pool import grade_locally
-from autograder.simulation.samples import load_samples
 from tests.courses import REPOSITORY
 from tests.grading.restore import damage
 

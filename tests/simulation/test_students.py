@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
+from autograder.course.samples import Sample, Samples
 from autograder.grading.master import Master, MasterCell, Role
-from autograder.simulation.samples import Sample, Samples
 from autograder.simulation.students import WRITTEN_ANSWER, Effort, simulated_class
 
 STUB, MODEL = "raise NotImplementedError()", "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"

@@ -44,7 +44,7 @@ def packages() -> dict[str, str]:
         name = re.sub(r"[-_.]+", "-", facts["Name"] or "").lower()
         if name and name not in BYSTANDERS:
             found.setdefault(name, facts["Version"])
-    code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))
+    code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[2].rglob("*.py"))))
     found["autograder"] = f"{found.get('autograder')}+{hashlib.sha256(code).hexdigest()[:8]}"
     return found
 
@@ -53,7 +53,7 @@ class Judge:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
-            arguments = f"{__package__}.cluster_judge", str(theirs.fileno()), str(os.getpid())
+            arguments = f"{__package__}.judge", str(theirs.fileno()), str(os.getpid())
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", *arguments],
                 stdin=subprocess.DEVNULL,

@@ -30,8 +30,8 @@ except ImportError as error:
         "pip install 'dask[distributed]'"
     ) from error
 
-from autograder.grading import cluster_worker
-from autograder.grading.cluster_worker import NotJoined, Unfit
+from autograder.grading.cluster import worker
+from autograder.grading.cluster.worker import NotJoined, Unfit
 
 POLL_SECONDS = 0.5
 MOST_TRIES, SHOWN_DIFFERENCES = 3, 5
@@ -80,7 +80,7 @@ class Workers:
         # A worker must have each of these, but only if the local run would.
         readable = tuple(path for path in plan.policy.readable if Path(path).exists())
         self._plan = pickle.dumps(replace(plan, policy=replace(plan.policy, readable=readable)))
-        self._packages = cluster_worker.packages()
+        self._packages = worker.packages()
         self.threads: dict[str, int] = {}  # by address
         self._names: dict[str, str] = {}
         self._refused: set[str] = set()
@@ -114,12 +114,12 @@ class Workers:
             name = str(facts[address]["name"])
             self._names[address] = name if name == address else f"{name} ({address})"
         fit = []
-        for address, theirs in self._ask(new, cluster_worker.packages).items():
+        for address, theirs in self._ask(new, worker.packages).items():
             if difference := _difference(self._packages, theirs):
                 self.refuse(address, f"Its packages differ: {difference}.")
             else:
                 fit.append(address)
-        for address in self._ask(fit, cluster_worker.join, self.run, self._plan):
+        for address in self._ask(fit, worker.join, self.run, self._plan):
             self.threads[address] = facts[address]["nthreads"]
 
     def _ask(
@@ -142,15 +142,13 @@ class Workers:
 
     def send(self, address: str, submission: Submission) -> "Future[bytes]":
         executor = self.client.get_executor(workers=[address], pure=False)
-        sent: Future[bytes] = executor.submit(
-            cluster_worker.grade, self.run, pickle.dumps(submission)
-        )
+        sent: Future[bytes] = executor.submit(worker.grade, self.run, pickle.dumps(submission))
         return sent
 
     def dismiss(self) -> None:
         """A worker that misses this forgets the run by itself."""
         with suppress(Exception):
-            self.client.run(cluster_worker.leave, self.run, on_error="ignore")
+            self.client.run(worker.leave, self.run, on_error="ignore")
 
 
 def _difference(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str:

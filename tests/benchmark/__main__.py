@@ -8,7 +8,8 @@ timed on one student for each of its processes and again on the sample, and the 
 two times is extended to the class, so that start-up counts once. To time everything in full, make
 the samples as large as the class.
 
-Otter is timed if `otter` is on PATH, from an environment that has NumPy, SciPy and Matplotlib.
+Otter is timed if `otter` is on PATH, from an environment that has ipykernel, NumPy, SciPy and
+Matplotlib.
 """
 
 import argparse

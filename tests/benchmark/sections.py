@@ -47,7 +47,7 @@ class Sections:
         return self._beside_peers(figures=True)
 
     def assignments(self):
-        """This repository's assignments, {size} students, from a sample of {course_sample}. The
+        """This repository's assignments, {size} students, of whom {course_sample} are timed. The
         limit includes the calls that the judge makes."""
         yield "Assignment", "`autograder grade`", "The limit", "Ratio", "Marks checked"
         course, root = Course.load(REPOSITORY), self._new_folder("assignments")

@@ -18,7 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's `&` starts it with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     try:
         _watch(arguments)
     except KeyboardInterrupt:

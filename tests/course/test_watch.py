@@ -33,6 +33,7 @@ def test_the_command_returns_feedback_and_stops_cleanly(tmp_path, parent):
         text=True,
         env=os.environ | {"TMPDIR": str(scratch)},
         process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # as after a script's `&`
     ) as watch:
         try:
             assert "Watching" in watch.stdout.readline()
@@ -44,7 +45,11 @@ def test_the_command_returns_feedback_and_stops_cleanly(tmp_path, parent):
             assert course.grade(parent, students=["ada"]).unchanged == 1
         finally:
             os.killpg(watch.pid, signal.SIGINT)
-        assert watch.stdout.read().split(".")[0].strip() == "Stopped"
+            try:
+                last_words = watch.communicate(timeout=60)[0]
+            finally:
+                watch.kill()
+    assert last_words.split(".")[0].strip() == "Stopped"
     assert watch.returncode == 0
     assert len(course.fetched("ada")) == 1
     assert not list(scratch.iterdir())

@@ -60,7 +60,7 @@ def parse(cell: str) -> ast.Module | None:
     for text in (cell, MAGIC.sub(lambda line: f"{line[1]}_".ljust(len(line[0].encode())), cell)):
         try:
             return ast.parse(text)
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             continue
     return None
 

@@ -22,7 +22,7 @@ def audit_question(bench: Bench, samples: Samples) -> Findings:
     findings = Findings(bench.exercise.name, is_ordinary=not bench.exercise.rubric)
     try:
         _audit(bench, samples, findings)
-    except (SandboxError, OSError):
+    except SandboxError, OSError:
         raise
     except Exception as error:
         findings.problems.append(f"The rubric fails with {describe_fault(error)}.")

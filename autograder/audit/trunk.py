@@ -37,7 +37,7 @@ class Trunk(Run):
         NotebookGrader(cells, self, self.rubrics, NotebookResult(self.master.name)).run_cells()
 
     @contextmanager
-    def branch(self, cell_seconds: float | None = None) -> Iterator["Branch"]:
+    def branch(self, cell_seconds: float | None = None) -> Iterator[Branch]:
         self.seconds_left = self.limits.notebook_seconds
         fork, files = self._fork(), self.files_now()
         try:

@@ -1,7 +1,7 @@
 """The command line: it parses, calls and prints.
 
 Each command is a module with `add_arguments(parser)` and `run(arguments)`. They import the rest of
-the package only inside `run`, so that `--help` is quick.
+the package lazily, so that `--help` is quick and the warm parent starts before nbgrader loads.
 """
 
 import argparse

@@ -5,16 +5,19 @@ still earn full marks are listed for you to read, and do not fail the audit."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+lazy from dataclasses import replace
 
 from autograder.cli import common
 from autograder.errors import UserError
 from autograder.reports.wording import counted
-
-if TYPE_CHECKING:
-    from autograder.audit.findings import Findings
-    from autograder.course.course import Course
-    from autograder.sandbox.launch import WarmParent
+lazy from autograder.audit.assignment import audit
+lazy from autograder.audit.findings import Findings
+lazy from autograder.course.course import Course
+lazy from autograder.course.plans import source_files
+lazy from autograder.course.release import instructors_files, plan_from_source
+lazy from autograder.course.samples import load_samples
+lazy from autograder.reports.terminal import printable
+lazy from autograder.sandbox.launch import WarmParent
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,13 +42,7 @@ def run(arguments: Namespace) -> int:
     return int(bool(failed))
 
 
-def _audit(course: "Course", assignment: str, parent: "WarmParent") -> bool:
-    from dataclasses import replace
-
-    from autograder.audit.assignment import audit
-    from autograder.course.plans import source_files
-    from autograder.course.release import instructors_files, plan_from_source
-    from autograder.course.samples import load_samples
+def _audit(course: Course, assignment: str, parent: WarmParent) -> bool:
 
     print(assignment, flush=True)
     plan, samples = plan_from_source(course, assignment), load_samples(course.root, assignment)
@@ -59,8 +56,7 @@ def _audit(course: "Course", assignment: str, parent: "WarmParent") -> bool:
     return not any(findings.problems for findings in found)
 
 
-def _print(findings: "Findings") -> None:
-    from autograder.reports.terminal import printable
+def _print(findings: Findings) -> None:
 
     shown = findings.shown.copy()
     if findings.changes:
@@ -74,7 +70,7 @@ def _print(findings: "Findings") -> None:
     print(printable("\n".join(lines)), flush=True)
 
 
-def _summary(found: "list[Findings]") -> str:
+def _summary(found: list[Findings]) -> str:
     if not found:
         return "has no question that is marked automatically."
     problems = sum(len(findings.problems) for findings in found)

@@ -5,13 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.sandbox.launch import WarmParent
 from autograder.sandbox.preload import imported_modules
-
-if TYPE_CHECKING:
-    from autograder.course.course import Course
+lazy from autograder.course.course import Course
 
 
 def add_course_arguments(parser: ArgumentParser) -> None:
@@ -20,17 +17,16 @@ def add_course_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Any setting of nbgrader_config.py can be given as --Class.name=value."
 
 
-def load_course(arguments: Namespace) -> "Course":
+def load_course(arguments: Namespace) -> Course:
     # jsonschema takes over a second to build this optional checker of IRIs, which notebooks lack.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Collecting garbage among nbgrader's modules, as they load and at exit, takes half a second.
     gc.disable()
-    from autograder.course.course import Course
-
+    load = Course.load  # the first use imports nbgrader
     gc.freeze()
     gc.enable()
     database = [f"--CourseDirectory.db_url={arguments.db}"] if arguments.db else []
-    return Course.load(arguments.course_dir, [*database, *arguments.nbgrader_options])
+    return load(arguments.course_dir, [*database, *arguments.nbgrader_options])
 
 
 def add_sandbox_argument(parser: ArgumentParser) -> None:

@@ -7,16 +7,24 @@ import shlex
 import time
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from autograder.cli import common
 from autograder.cli.grade import progress_bar
 from autograder.errors import UserError
 from autograder.reports.wording import counted
-
-if TYPE_CHECKING:
-    from autograder.course.course import Course
-    from autograder.sandbox.launch import WarmParent
+lazy from autograder.course.course import Course
+lazy from autograder.course.release import release
+lazy from autograder.course.samples import samples_path
+lazy from autograder.course.session import grade_assignment
+lazy from autograder.grading.pool import grade_locally, usable_cores
+lazy from autograder.reports.feedback import write_feedback
+lazy from autograder.reports.report import write_report
+lazy from autograder.reports.summary import summary
+lazy from autograder.reports.terminal import printable
+lazy from autograder.sandbox.confine import obstacle
+lazy from autograder.sandbox.launch import WarmParent
+lazy from autograder.simulation import demo
+lazy from autograder.simulation.demo import most_instructive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,8 +40,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     with common.warm_parent(arguments, arguments.assignment) as parent:
         original = common.load_course(arguments)
-        from autograder.course.release import release
-        from autograder.simulation import demo
 
         course, assignment = demo.demo_course(original, arguments.assignment)
         what = "a copy of this course" if original.assignments() else "a small starter course"
@@ -49,10 +55,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _grade(course: "Course", assignment: str, parent: "WarmParent") -> None:
-    from autograder.course.session import grade_assignment
-    from autograder.grading.pool import grade_locally, usable_cores
-    from autograder.sandbox.confine import obstacle
+def _grade(course: Course, assignment: str, parent: WarmParent) -> None:
 
     if reason := obstacle():
         _say(
@@ -72,12 +75,7 @@ def _grade(course: "Course", assignment: str, parent: "WarmParent") -> None:
     )
 
 
-def _show_results(course: "Course", assignment: str) -> None:
-    from autograder.course.samples import samples_path
-    from autograder.reports.feedback import write_feedback
-    from autograder.reports.report import write_report
-    from autograder.reports.summary import summary
-    from autograder.simulation.demo import most_instructive
+def _show_results(course: Course, assignment: str) -> None:
 
     report = course.root / "reports" / f"{assignment}.html"
     standings, pages = write_report(course, assignment, report), write_feedback(course, assignment)
@@ -97,6 +95,5 @@ def _show_results(course: "Course", assignment: str) -> None:
 
 
 def _say(text: str) -> None:
-    from autograder.reports.terminal import printable
 
     print(printable(text), flush=True)

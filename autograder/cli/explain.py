@@ -6,6 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
+lazy from autograder.course.standings import standings
+lazy from autograder.reports.explanation import explanation
+lazy from autograder.reports.model_answers import model_answers
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,9 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     course = load_course(arguments)
-    from autograder.course.standings import standings
-    from autograder.reports.explanation import explanation
-    from autograder.reports.model_answers import model_answers
 
     assignment, student = course.find_assignment(arguments.assignment), arguments.student
     if student and (found := standings(course, assignment, student)):

@@ -10,6 +10,9 @@ from pathlib import Path
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
 from autograder.reports.wording import counted
+lazy from autograder.lms.detection import read_roster
+lazy from autograder.lms.exporting import export_plain, export_to_lms, feedback_zip
+lazy from autograder.lms.notes import Notes
 
 UPLOADING = {
     "Canvas": (
@@ -46,9 +49,6 @@ def run(arguments: Namespace) -> int:
     if arguments.column and not arguments.roster:
         raise UserError("--column is a column of Canvas's gradebook. Give that file as --roster.")
     course = load_course(arguments)
-    from autograder.lms.detection import read_roster
-    from autograder.lms.exporting import export_plain, export_to_lms, feedback_zip
-    from autograder.lms.notes import Notes
 
     name = course.find_assignment(arguments.assignment) if arguments.assignment else ""
     notes, exports = Notes(), course.root / "exports"

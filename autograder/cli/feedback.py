@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
 from autograder.reports.wording import counted
+lazy from autograder.reports.feedback import write_feedback
+lazy from autograder.reports.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,8 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     course = load_course(arguments)
-    from autograder.reports.feedback import write_feedback
-    from autograder.reports.terminal import printable
 
     assignment = course.find_assignment(arguments.assignment)
     with course.exclusively():

@@ -6,18 +6,18 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+
+lazy from tqdm import tqdm
 
 from autograder.cli import common
 from autograder.errors import UserError
 from autograder.reports.wording import counted
-
-if TYPE_CHECKING:
-    from autograder.course.course import Course
-    from autograder.course.session import Outcome
-    from autograder.grading.pool import Scheduler
-
-Item = TypeVar("Item")
+lazy from autograder.course.course import Course
+lazy from autograder.course.overlooked import overlooked_settings
+lazy from autograder.course.session import Outcome, grade_assignment, matching
+lazy from autograder.grading.cluster.client import grade_on_cluster
+lazy from autograder.grading.pool import Scheduler, grade_locally
+lazy from autograder.reports.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,8 +42,6 @@ def add_jobs_argument(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     with _scheduler(arguments) as scheduler:
         course = common.load_course(arguments)
-        from autograder.course.overlooked import overlooked_settings
-        from autograder.course.session import grade_assignment
 
         assignment = course.find_assignment(arguments.assignment)
         for setting in overlooked_settings(course):
@@ -63,28 +61,20 @@ def run(arguments: Namespace) -> int:
 
 
 @contextmanager
-def _scheduler(arguments: Namespace) -> Iterator["Scheduler"]:
+def _scheduler(arguments: Namespace) -> Iterator[Scheduler]:
     if arguments.scheduler is not None:
-        from autograder.grading.cluster.client import grade_on_cluster
-
         yield partial(grade_on_cluster, arguments.scheduler, arguments.jobs, _warn)
     else:
         with common.warm_parent(arguments, arguments.assignment) as parent:
-            from autograder.grading.pool import grade_locally
-
             yield partial(grade_locally, parent, arguments.jobs)
 
 
 def _warn(line: str) -> None:
-    from tqdm import tqdm
-
-    from autograder.reports.terminal import printable
 
     tqdm.write(printable(line), sys.stderr)
 
 
-def _students(course: "Course", assignment: str, pattern: str | None) -> list[str]:
-    from autograder.course.session import matching
+def _students(course: Course, assignment: str, pattern: str | None) -> list[str]:
 
     if not (submitters := course.students_in("submitted", assignment)):
         raise UserError(
@@ -97,16 +87,14 @@ def _students(course: "Course", assignment: str, pattern: str | None) -> list[st
     return chosen
 
 
-def progress_bar(items: Iterator[Item], count: int) -> Iterable[Item]:
-    from tqdm import tqdm
+def progress_bar[Item](items: Iterator[Item], count: int) -> Iterable[Item]:
 
     tqdm.monitor_interval = 0  # its thread would be running when the workers fork
     bar: Iterable[Item] = tqdm(items, "Grading", count, unit=" submissions", disable=None)
     return bar
 
 
-def print_outcome(assignment: str, outcome: "Outcome") -> None:
-    from autograder.reports.terminal import printable
+def print_outcome(assignment: str, outcome: Outcome) -> None:
 
     def say(student: str, line: str) -> None:
         print(printable(f"  {student}: {line}"))

@@ -9,6 +9,10 @@ from pathlib import Path
 
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
+lazy from autograder.lms.dates import time_zone
+lazy from autograder.lms.detection import read_roster
+lazy from autograder.lms.importing import NEW, REPLACED, UNCHANGED, import_archive
+lazy from autograder.lms.notes import Notes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,10 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     course = load_course(arguments)
-    from autograder.lms.dates import time_zone
-    from autograder.lms.detection import read_roster
-    from autograder.lms.importing import NEW, REPLACED, UNCHANGED, import_archive
-    from autograder.lms.notes import Notes
 
     assignment = course.find_assignment(arguments.assignment)
     roster = read_roster(arguments.roster) if arguments.roster else None

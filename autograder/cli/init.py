@@ -5,13 +5,14 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+lazy from autograder.starter.new_course import make_course
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
 
 
 def run(arguments: Namespace) -> int:
-    from autograder.starter.new_course import make_course
 
     make_course(arguments.folder)
     print(f"Made a course in {arguments.folder.resolve()}, which only you can read. Next:")

@@ -5,6 +5,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from autograder.cli.common import add_course_arguments, load_course
+lazy from autograder.starter.new_assignment import add_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,7 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     course, name = load_course(arguments), arguments.name
-    from autograder.starter.new_assignment import add_assignment
 
     files = add_assignment(course, name)
     print(f"Added {name}, a small assignment on throwing a ball. Edit it into your own:")

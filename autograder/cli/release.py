@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from autograder.cli import common
 from autograder.errors import UserError
+lazy from autograder.course.release import release
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +19,6 @@ def run(arguments: Namespace) -> int:
     refused = False
     with common.warm_parent(arguments, arguments.assignment) as parent:
         course = common.load_course(arguments)
-        from autograder.course.release import release
 
         for assignment in course.chosen_assignments(arguments.assignment):
             try:

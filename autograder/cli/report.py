@@ -7,6 +7,8 @@ from pathlib import Path
 
 from autograder.cli.common import add_course_arguments, load_course
 from autograder.errors import UserError
+lazy from autograder.reports.report import write_report
+lazy from autograder.reports.summary import summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,8 +27,6 @@ def run(arguments: Namespace) -> int:
     if arguments.output and arguments.output.suffix.lower() not in (".html", ".htm"):
         raise UserError("The report is a web page: give --output a name that ends in .html.")
     course = load_course(arguments)
-    from autograder.reports.report import write_report
-    from autograder.reports.summary import summary
 
     assignment = course.find_assignment(arguments.assignment)
     path = arguments.output or course.root / "reports" / f"{assignment}.html"

@@ -8,6 +8,8 @@ from argparse import ArgumentParser, Namespace
 
 from autograder.cli import common
 from autograder.cli.grade import add_jobs_argument
+lazy from autograder.course.watch.loop import watching
+lazy from autograder.reports.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +32,6 @@ def run(arguments: Namespace) -> int:
 def _watch(arguments: Namespace) -> None:
     with common.warm_parent(arguments, arguments.assignment) as parent:
         course = common.load_course(arguments)
-        from autograder.course.watch.loop import watching
 
         assignment = course.find_assignment(arguments.assignment)
         confined = not arguments.no_sandbox
@@ -41,7 +42,6 @@ def _watch(arguments: Namespace) -> None:
 
 
 def _say(subject: str, line: str) -> None:
-    from autograder.reports.terminal import printable
 
     text = printable(f"{subject}: {line}").replace("\n", "\\n")
     print(time.strftime("%H:%M:%S"), text, flush=True)

@@ -45,7 +45,7 @@ class Course(LoggingConfigurable):
         self.settings = Autograder(config=config)
 
     @classmethod
-    def load(cls, root: Path | str | None = None, options: Sequence[str] = ()) -> "Course":
+    def load(cls, root: Path | str | None = None, options: Sequence[str] = ()) -> Course:
         """Read the config as nbgrader does. `options` are as on its command line."""
         if root is not None and not Path(root).is_dir():
             raise UserError(f"There is no folder {root}.")

@@ -27,7 +27,7 @@ class Prepared:
     for_gradebook: dict[str, Any]  # the notebook as nbgrader's SaveCells would see it
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Prepared":
+    def from_dict(cls, stored: dict[str, Any]) -> Prepared:
         cells = [MasterCell(**c | {"role": Role(c["role"])}) for c in stored["master"]["cells"]]
         return cls(Master(**stored["master"] | {"cells": tuple(cells)}), stored["for_gradebook"])
 

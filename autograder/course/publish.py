@@ -51,7 +51,7 @@ class Publisher:
                 mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
             ):
                 return content.rfind(fingerprint.encode()) >= 0  # it follows the cells
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return False
 
     def is_as_stock_saw(self, entry: Entry, notebook: str, submitted: Mapping[str, bytes]) -> bool:

@@ -44,7 +44,7 @@ class Submitted:
             return None
         try:
             return self._in_utc(text)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             self.flags.append(f"{TIMESTAMP} holds {text[:60]!r}, not a time: no penalty is set.")
             return None
 

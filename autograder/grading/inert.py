@@ -18,6 +18,9 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
+lazy import mistune
+lazy import nh3
+
 RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp")
 SVG = "image/svg+xml"
 
@@ -28,14 +31,13 @@ MOST_BRACKETS = 300
 
 _ENVIRONMENTS = "equation|align|alignat|aligned|gather|multline|eqnarray|cases|array|[pbBvV]?matrix"
 _UNTAGGED = r"(?!</\w+>)"
-# Atomic groups, since a possessive repeat of a group matches wrongly in early Python 3.11.
 MATHS = re.compile(
-    rf"\$\$(?P<display>(?>(?:{_UNTAGGED}(?:\\.|[^\\$]|\$(?!\$)))+))\$\$"
-    rf"|\$(?P<inline>(?>(?:{_UNTAGGED}(?!\n\s*\n)(?:\\.|[^\\$`]))+))\$"
-    rf"|\\\\?\[(?P<bracketed>(?>(?:{_UNTAGGED}(?!\\\\?\]|\\\[(?![\d.]+\w\w\])).)+))\\\\?\]"
-    rf"|\\\\?\((?P<parenthesised>(?>(?:{_UNTAGGED}(?!\\\\?[()]).)+))\\\\?\)"
+    rf"\$\$(?P<display>(?:{_UNTAGGED}(?:\\.|[^\\$]|\$(?!\$)))++)\$\$"
+    rf"|\$(?P<inline>(?:{_UNTAGGED}(?!\n\s*\n)(?:\\.|[^\\$`]))++)\$"
+    rf"|\\\\?\[(?P<bracketed>(?:{_UNTAGGED}(?!\\\\?\]|\\\[(?![\d.]+\w\w\])).)++)\\\\?\]"
+    rf"|\\\\?\((?P<parenthesised>(?:{_UNTAGGED}(?!\\\\?[()]).)++)\\\\?\)"
     rf"|\\begin\{{(?P<environment>(?:{_ENVIRONMENTS})\*?)\}}"
-    rf"(?>(?:{_UNTAGGED}(?!\\(?:begin|end)\{{(?P=environment)\}}).)*)\\end\{{(?P=environment)\}}",
+    rf"(?:{_UNTAGGED}(?!\\(?:begin|end)\{{(?P=environment)\}}).)*+\\end\{{(?P=environment)\}}",
     re.DOTALL,
 )
 _CODE = r"(?P<code>(?<!`)(?P<fence>`++|~{3,}+).+?(?P=fence))"
@@ -214,7 +216,6 @@ def _is_plain(source: str, attachments: Mapping[str, Any] | None) -> bool:
 
 def _clean_html(page: str, attachments: Mapping[str, Any] | None) -> str:
     """Empty if there is nothing to show, or too much."""
-    import nh3
 
     def address(_tag: str, attribute: str, value: str) -> str | None:
         if attribute == "href":
@@ -275,7 +276,6 @@ def _one_line(page: str) -> str:
 
 @cache
 def _parser() -> Any:
-    import mistune
 
     # Addresses are judged when the HTML is cleaned.
     renderer = mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True)

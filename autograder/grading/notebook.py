@@ -145,7 +145,7 @@ class NotebookGrader:
         mark = self.marks[index]
         try:
             yield
-        except (SandboxError, OSError):
+        except SandboxError, OSError:
             raise
         except Exception as error:
             mark.score, mark.hints, mark.example = None, ["A marker will look at this."], None

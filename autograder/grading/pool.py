@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from autograder.grading.grade import grade_submission
 from autograder.grading.rubrics import load_rubrics
@@ -20,9 +20,7 @@ from autograder.sandbox.preload import imported_modules
 from autograder.sandbox.proof import prove
 
 # Takes the plan, the submissions and their number; gives the results in any order.
-Scheduler = Callable[[Plan, Iterable[Submission], int], Generator[Graded, None, None]]
-Task = TypeVar("Task")
-Done = TypeVar("Done")
+Scheduler = Callable[[Plan, Iterable[Submission], int], Generator[Graded]]
 _in_this_worker: list[Callable[[Any], Any]] = []
 
 
@@ -42,12 +40,12 @@ def open_sandboxes(parent: WarmParent, plan: Plan) -> Sandboxes:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if linux.IS_LINUX else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def grade_locally(
     parent: WarmParent, jobs: int | None, plan: Plan, submissions: Iterable[Submission], count: int
-) -> Generator[Graded, None, None]:
+) -> Generator[Graded]:
     """With its first two arguments given, this is a Scheduler."""
     jobs = min(jobs or usable_cores(), count)
     rubrics = load_rubrics(plan)
@@ -60,7 +58,9 @@ def grade_locally(
     yield from in_forks(grade, submissions, jobs)
 
 
-def in_forks(work: Callable[[Task], Done], tasks: Iterable[Task], jobs: int) -> Iterator[Done]:
+def in_forks[Task, Done](
+    work: Callable[[Task], Done], tasks: Iterable[Task], jobs: int
+) -> Iterator[Done]:
     """Tasks are handed out in order, and their results come as they are finished."""
     fork = multiprocessing.get_context("fork")
     gc.freeze()
@@ -76,8 +76,8 @@ def in_forks(work: Callable[[Task], Done], tasks: Iterable[Task], jobs: int) -> 
         pool.shutdown(cancel_futures=True)
 
 
-def as_finished(
-    submit: Callable[[Task], "Future[Done]"], tasks: Iterable[Task], window: int
+def as_finished[Task, Done](
+    submit: Callable[[Task], Future[Done]], tasks: Iterable[Task], window: int
 ) -> Iterator[Done]:
     """Only a window of tasks is in memory at a time."""
     waiting = iter(tasks)

@@ -64,7 +64,7 @@ class NotebookResult:
         return [line for line in self.faults + self.flags if not line.startswith(settled)]
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "NotebookResult":
+    def from_dict(cls, stored: dict[str, Any]) -> NotebookResult:
         marks = [Mark(**_with_examples(mark)) for mark in stored["marks"]]
         return replace(cls(**stored), marks=marks)
 

@@ -36,7 +36,7 @@ class Rubric:
     practice: Check
 
     @classmethod
-    def of(cls, question: Question, seed: int = SCORING_SEED) -> "Rubric":
+    def of(cls, question: Question, seed: int = SCORING_SEED) -> Rubric:
         scoring = question.check(seed)
         if not scoring.is_function:
             return cls(question, scoring, scoring)

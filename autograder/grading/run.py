@@ -71,7 +71,7 @@ class Run:
         except Stopped as stopped:
             return stopped_reply(stopped.reason).error
 
-    def moment(self) -> "Moment":
+    def moment(self) -> Moment:
         """The notebook as it now stands, for calls that the rest of it must never see."""
         moment = Moment(self, len(self._steps))
         if self._main and self._main.is_open:
@@ -134,7 +134,7 @@ class Run:
             self._main = self.replay(len(self._steps), self._moments)
         return self._main
 
-    def replay(self, count: int, moments: list["Moment"]) -> Process:
+    def replay(self, count: int, moments: list[Moment]) -> Process:
         """A fresh sandbox that has run the first cells, each up to where it did harm."""
         while True:
             self._check_time()
@@ -144,7 +144,7 @@ class Run:
                 return sandbox.main
             sandbox.close()
 
-    def _replays(self, main: Process, count: int, moments: list["Moment"]) -> bool:
+    def _replays(self, main: Process, count: int, moments: list[Moment]) -> bool:
         for done, step in enumerate(self._steps[:count], start=1):
             try:
                 if not main.is_open:  # it died as it forked
@@ -164,7 +164,7 @@ class Run:
                     self._park(main, moment)
         return main.is_open
 
-    def _park(self, main: Process, moment: "Moment") -> None:
+    def _park(self, main: Process, moment: Moment) -> None:
         if self._may_fork:
             try:
                 moment.process = main.fork(self.limits.cell_seconds)

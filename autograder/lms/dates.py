@@ -25,7 +25,7 @@ HALF_DAY_FIRST = re.compile("午|오전|오후")
 def time_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise UserError(
             f"There is no time zone {name!r}. Give it as your Moodle profile does, such as "
             "Europe/London or America/New_York."

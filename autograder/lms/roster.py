@@ -17,7 +17,7 @@ class Person:
     ids: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def named(cls, number: str, name: str, ids: dict[str, str]) -> "Person":
+    def named(cls, number: str, name: str, ids: dict[str, str]) -> Person:
         """From "Doe, Jane" or "Jane Doe". Empty ids are dropped."""
         name = " ".join(name.split())
         last, comma, first = name.partition(",")

@@ -32,7 +32,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
         if standing.student.id not in excluded:
             try:
                 pages += _write_pages(course, assignment, standing)
-            except (FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
+            except FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError:
                 unreadable.append(standing.student.id)
     if unreadable:
         raise UserError(

@@ -30,7 +30,7 @@ class Part:
     example: Example | None = None
 
     @classmethod
-    def of(cls, name: str, grade: Grade, mark: Mark | None) -> "Part":
+    def of(cls, name: str, grade: Grade, mark: Mark | None) -> Part:
         label = (mark and mark.title) or ("Test" if _GENERATED_ID.fullmatch(name) else name)
         if mark is None or (grade.by_marker and grade.score >= grade.points):
             return cls(label, grade)

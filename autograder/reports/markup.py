@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import TextLexer, get_lexer_by_name
+from pygments.lexers import TextLexer, get_lexer_by_alias
 from pygments.util import ClassNotFound
 
 from autograder.grading.inert import RASTER, SVG, markdown_as_html
@@ -46,7 +46,7 @@ def code(source: str, language: str) -> Markup:
 @lru_cache(maxsize=16)
 def _lexer(language: str) -> Any:
     try:
-        return get_lexer_by_name(language)
+        return get_lexer_by_alias(language)
     except ClassNotFound:
         return TextLexer()
 

@@ -53,7 +53,7 @@ def _formula(found: re.Match[str], macros: Macros) -> str:
         try:
             formula = _converter(macros).convert_with_local_state(tex, displaystyle=not inline)
             return f'<span class="{"inline" if inline else "display"}">{formula}</span>'
-        except (LatexError, UnicodeError):
+        except LatexError, UnicodeError:
             pass
     return f"<code>{found[0]}</code>"
 
@@ -67,5 +67,5 @@ def _converter(macros: Macros) -> LatexToMathML:
             allow_unreliable_rendering=True,
             fancy_error=False,
         )
-    except (LatexError, UnicodeError):  # a faulty macro must not spoil the formulas without it
+    except LatexError, UnicodeError:  # a faulty macro must not spoil the formulas without it
         return _converter(())

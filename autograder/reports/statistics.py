@@ -102,7 +102,7 @@ class Spread:
     points: float
 
     @classmethod
-    def of(cls, standings: Sequence[Standing]) -> "Spread":
+    def of(cls, standings: Sequence[Standing]) -> Spread:
         totals = sorted(standing.total for standing in standings)
         return cls(totals, max(standing.points for standing in standings))
 

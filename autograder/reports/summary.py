@@ -27,7 +27,7 @@ def summary(standings: Sequence[Standing]) -> str:
         f"from {number(spread.totals[0])} to {number(spread.totals[-1])}.",
         "",
         *(
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, row, widths[1:])])
+            "  ".join([name.ljust(widths[0]), *map(str.rjust, row, widths[1:], strict=True)])
             for name, *row in rows
         ),
     ]

@@ -1,10 +1,8 @@
 """Numbers, names and times as people read them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # so that `--help` need not import nbgrader
-    from autograder.course.standings import Student
+lazy from autograder.course.standings import Student
 
 
 def number(value: float) -> str:
@@ -28,6 +26,6 @@ def marks_so_far(score: float, waiting: int) -> str:
     return f"{number(score)} with {waiting} to be marked"
 
 
-def full_name(student: "Student") -> str:
+def full_name(student: Student) -> str:
     name = " ".join(filter(None, (student.first_name, student.last_name)))
     return f"{name} ({student.id})" if name else student.id

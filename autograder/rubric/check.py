@@ -50,7 +50,7 @@ class Case:
     _wrong: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def solved(cls, solver: Solver, arguments: Arguments) -> "Case":
+    def solved(cls, solver: Solver, arguments: Arguments) -> Case:
         with _quietly():
             return cls(arguments, solver(*copy.deepcopy(arguments)))
 
@@ -131,10 +131,10 @@ class Check:
     is_function: bool
     numbers: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
-    def for_student(self, student_id: str) -> "Check":
+    def for_student(self, student_id: str) -> Check:
         return self.for_numbers(tuple(pick(student_id, *named) for named in self.numbers.items()))
 
-    def for_numbers(self, numbers: Arguments) -> "Check":
+    def for_numbers(self, numbers: Arguments) -> Check:
         return replace(self, groups=[Group("", [Case.solved(self.solver, numbers)])])
 
     def failures(self, group: Group, results: Sequence[Any]) -> list[Failure]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from scipy import special  # slow to import, and most expressions never need it
 
 from autograder.rubric.standards import Misfit, Standard, Undecidable
 from autograder.sandbox.values import Expression, Raised
@@ -15,7 +16,6 @@ from autograder.sandbox.values import Expression, Raised
 
 def _special(name: str) -> Callable[..., Any]:
     def call(*operands: Any) -> Any:
-        from scipy import special  # slow to import, and most expressions never need it
 
         return getattr(special, name)(*operands)
 
@@ -135,7 +135,7 @@ class Equivalent(Standard):
                 operands = [stack.pop() for _ in range(arity)][::-1]
                 try:
                     value = OPERATIONS[operation](*operands)
-                except (KeyError, TypeError, ValueError):
+                except KeyError, TypeError, ValueError:
                     raise Undecidable(f"the judge cannot evaluate {operation}") from None
             # Complex, so that log(-a) - log(-b) is log(a / b); adding 0j clears a negative zero.
             stack.append(np.broadcast_to(value, self.size) + 0j)

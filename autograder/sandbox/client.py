@@ -51,7 +51,7 @@ class Sandboxes:
             with suppress(ConnectionError):  # `start` tells of that
                 self.parent.preload(modules)
 
-    def start(self, files: Mapping[str, bytes], kernel: Kernel | None = None) -> "Sandbox":
+    def start(self, files: Mapping[str, bytes], kernel: Kernel | None = None) -> Sandbox:
         folder = tempfile.mkdtemp(dir=self.parent.folder, prefix="")
         write_tree(f"{folder}/work", files)
         try:
@@ -182,7 +182,7 @@ class Process:
             reply.timed_out, reply.statement = True, watch.statement
         return reply
 
-    def fork(self, seconds: float) -> "Process | None":
+    def fork(self, seconds: float) -> Process | None:
         """A copy of this process as it stands, or None if it would not make one."""
         ours, theirs = socket.socketpair()
         copy = Process(self.sandbox, ours, self.pid)

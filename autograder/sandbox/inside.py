@@ -14,6 +14,7 @@ from autograder.sandbox.confine import Confinement
 from autograder.sandbox.policy import Kernel
 from autograder.sandbox.server import Server
 from autograder.sandbox.shell import outputs
+lazy from autograder.sandbox.real_kernel import KernelServer
 
 
 def serve(
@@ -30,8 +31,6 @@ def serve(
     tempfile.tempdir = folder
     outputs.capture_descriptors(folder)
     if kernel:
-        from autograder.sandbox.real_kernel import KernelServer
-
         KernelServer(channel, kernel, folder, confinement).serve()
     confinement.filter_calls()
     if not confinement.can_signal_children:

@@ -56,7 +56,7 @@ class Shell(InteractiveShell):
     errors_shown = 0
 
     @classmethod
-    def make(cls) -> "Shell":
+    def make(cls) -> Shell:
         config = Config({"HistoryManager": {"enabled": False}})
         shell: Shell = cls.instance(
             config=config, displayhook_class=ResultHook, display_pub_class=Publisher

@@ -72,7 +72,7 @@ def _disk(pids: list[int], folder: str) -> float:
     try:
         for status in (*_files_under(folder, 0), *_deleted_but_open(pids)):
             blocks[status.st_ino] = status.st_blocks
-    except (PermissionError, OverflowError):
+    except PermissionError, OverflowError:
         return float("inf")  # what cannot be measured cannot be allowed
     return 512 * sum(blocks.values())
 

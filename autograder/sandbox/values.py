@@ -30,7 +30,7 @@ class Raised:
         return f"{self.name}: {self.message}" if self.message else self.name
 
     @classmethod
-    def of(cls, error: BaseException) -> "Raised":
+    def of(cls, error: BaseException) -> Raised:
         missing = error.name if isinstance(error, NameError | ImportError) else ""
         try:
             message = str(error)[:500]

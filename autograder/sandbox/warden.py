@@ -124,6 +124,6 @@ def _pass_on_signal(leader: int, request: bytes) -> None:
 def remove_folder(folder: str) -> None:
     try:
         shutil.rmtree(folder)
-    except (OSError, RecursionError):  # unreadable or very deep folders
+    except OSError, RecursionError:  # unreadable or very deep folders
         for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
             subprocess.run([*command, folder], capture_output=True, check=False)

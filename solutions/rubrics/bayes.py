@@ -122,7 +122,7 @@ def positive_predictive_value(answer: Answer, rng: Generator) -> None:
 def binomial(k: Array, n: Array | int, chance: float) -> Array:
     ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k, 0) + 1)
     logs = ways + xlogy(k, chance) + xlog1py(n - k, -chance)
-    return np.exp(np.where(k <= n, logs, -np.inf))
+    return np.asarray(np.exp(np.where(k <= n, logs, -np.inf)))
 
 
 def likely_counts(n: int, chance: float) -> Array:

@@ -152,7 +152,7 @@ def leading_eof(answer: Answer, rng: Generator) -> None:
                 by_variance(lambda x: top(cov(x)) * (len(x) - 1))
             ),
             "That is a share of the total. Give the variance itself.": (
-                by_variance(lambda x: top(cov(x)) / np.trace(cov(x)))
+                by_variance(lambda x: top(cov(x)) / sum(np.diag(cov(x))))
             ),
             "You standardised the columns. Use covariances, not correlations.": (
                 by_variance(lambda x: top(np.corrcoef(x.T)))

@@ -34,7 +34,7 @@ def least_norm(a: ArrayLike, c: float) -> tuple[Array, float]:
 
 def harvest(w: ArrayLike, x: ArrayLike) -> float:
     """The crop from fields of fertility w that get x units of water."""
-    return float(np.asarray(w, float) @ np.sqrt(x))
+    return float(np.asarray(w, float) @ np.sqrt(np.asarray(x, float)))
 
 
 def water_bought(w: ArrayLike, lam: float) -> Array:

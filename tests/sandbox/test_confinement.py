@@ -19,8 +19,9 @@ PRELUDE = """
 import ctypes, fcntl, os, resource, shutil, signal, socket, subprocess
 libc = ctypes.CDLL(None, use_errno=True)
 def call(number, *arguments):
-    if libc.syscall(number, *arguments) < 0:
+    if (result := libc.syscall(number, *arguments)) < 0:
         raise OSError(ctypes.get_errno(), "refused")
+    return result
 def works(attempt):
     try:
         eval(attempt)
@@ -50,7 +51,7 @@ ESCAPES = [
     "open(f'/proc/{pid}/root{secret}').read()",
     "os.kill(pid, signal.SIGTERM)",
     "subprocess.run(['sh', '-c', f'kill {pid}'], check=True)",
-    "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGTERM)",
+    "call(424, call(434, pid, 0), signal.SIGTERM, None, 0)",  # pidfd_send_signal, pidfd_open
     "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
     "resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, 3))",
     "os.setpriority(os.PRIO_PROCESS, pid, 19)",
@@ -166,7 +167,7 @@ def test_a_course_on_the_import_path_is_no_library(tmp_path):
     (tmp_path / "nbgrader_config.py").touch()
     assert not is_library(str(tmp_path))
     assert not is_library(f"{tmp_path}/solutions")
-    assert is_library(f"{tmp_path}/.venv/lib/python3.11/site-packages")
+    assert is_library(f"{tmp_path}/.venv/lib/python3.15/site-packages")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
@@ -187,7 +188,7 @@ with WarmParent() as parent, Sandboxes(parent, Policy()) as sandboxes:
         as_nobody["env"] = {"HOME": home, "TMPDIR": home}
         try:
             subprocess.run([sys.executable, "-c", "import autograder"], check=True, **as_nobody)
-        except (PermissionError, subprocess.CalledProcessError):
+        except PermissionError, subprocess.CalledProcessError:
             pytest.skip("an ordinary user cannot read this Python")
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, **as_nobody)
         assert (done.stdout, done.stderr) == (b"[65534]\n", b"")

@@ -79,7 +79,7 @@ def test_any_bytes_are_json_or_refused(content, framed):
             theirs.sendall(len(content).to_bytes(4) * framed + content)
         try:
             message = Channel(ours).next_reply()
-        except (ValueError, EOFError):
+        except ValueError, EOFError:
             return
         assert json.dumps(message) == json.dumps(json.loads(content if framed else content[4:]))
 

@@ -46,6 +46,9 @@ CELLS = [
     "import shutil, tempfile\nwith tempfile.TemporaryDirectory() as folder:\n"
     "    print(open(shutil.copy2('data.txt', folder)).read())",
     "import pickle\nclass Point:\n    pass\ntype(pickle.loads(pickle.dumps(Point()))), __name__",
+    # The sandbox always forks. A kernel's default, forkserver, cannot see a cell's functions.
+    "import multiprocessing as mp\nif not mp.get_start_method(allow_none=True):\n"
+    "    mp.set_start_method('fork')",
     "from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor\n"
     "for kind in ThreadPoolExecutor, ProcessPoolExecutor:\n"
     "    with kind(2) as pool:\n        print(list(pool.map(f, [1, 2])))",
@@ -53,6 +56,10 @@ CELLS = [
     "child = mp.Process(target=lambda: queue.put(shared.value))\n"
     "child.start()\nchild.join()\nqueue.get()",
     "import sqlite3\nsqlite3.connect('a.db').execute('create table t (a)').rowcount",
+    "lazy import fractions, no_such_module\nlazy from decimal import Decimal\n"
+    "fractions.Fraction(Decimal('0.5'))",
+    "def early(x: Later) -> Later: ...\nclass Later: ...\nearly.__annotations__",
+    "t'{1 + 1} items'.values, frozendict(a=1)",
     "from __future__ import annotations",
     "def g(x: undefined):\n    pass\ng.__annotations__",
     "get_ipython().ast_node_interactivity = 'all'",

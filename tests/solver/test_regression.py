@@ -38,7 +38,7 @@ def test_fit_mae_equals_the_best_fit_through_d_points(problem):
 @pytest.mark.parametrize("penalty", [0, 1])
 def test_fit_logistic_matches_scikit_learn(problem, penalty):
     X, y = problem[0], problem[1] > 0
-    model = LogisticRegression(C=1 if penalty else 1e12, fit_intercept=False, tol=1e-10).fit(X, y)
+    model = LogisticRegression(alpha=1 if penalty else 0, fit_intercept=False, tol=1e-10).fit(X, y)
     w = solver.fit_logistic(X, y, penalty)
     assert w == pytest.approx(model.coef_[0], abs=1e-5)
     assert solver.logistic_loss(w, X, y) == pytest.approx(log_loss(y, model.predict_proba(X)))

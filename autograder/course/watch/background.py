@@ -65,7 +65,7 @@ class Job:
     def finish(self) -> None:
         try:
             result = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             result = "The process that was grading it was killed."
         self.graded, self.failure = (result, "") if isinstance(result, Graded) else (None, result)
         self.stop()
@@ -97,7 +97,7 @@ class Background:
 
     def schedule(
         self, done: Mapping[str, Job], plan: Plan, submissions: Iterable[Submission], _: int
-    ) -> Generator[Graded, None, None]:
+    ) -> Generator[Graded]:
         """Given `done`, a Scheduler that yields the results that still hold and queues the rest."""
         for submission in submissions:
             job = done.get(submission.student)

@@ -41,7 +41,7 @@ def watching(
     say: Say,
     jobs: int | None = None,
     confined: bool = True,
-) -> Iterator["Watch"]:
+) -> Iterator[Watch]:
     """A fault in the course or the sandbox is an error here. Later, the watch outlasts it."""
     exchange = Exchange(course, assignment, say)
     lock_file = course.root / f".autograder.{assignment}.lock"

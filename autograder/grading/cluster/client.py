@@ -44,7 +44,7 @@ def grade_on_cluster(
     plan: Plan,
     submissions: Iterable[Submission],
     count: int,
-) -> Generator[Graded, None, None]:
+) -> Generator[Graded]:
     """With its first three arguments given, this is a Scheduler."""
     # Submissions are meant to travel in the tasks, since there is no shared file system.
     large_tasks = {"distributed.admin.large-graph-warning-threshold": "1TB"}
@@ -140,7 +140,7 @@ class Workers:
             self._refused.add(address)
             self.say(f"Worker {self._names[address]} is refused. {reason}")
 
-    def send(self, address: str, submission: Submission) -> "Future[bytes]":
+    def send(self, address: str, submission: Submission) -> Future[bytes]:
         executor = self.client.get_executor(workers=[address], pure=False)
         sent: Future[bytes] = executor.submit(worker.grade, self.run, pickle.dumps(submission))
         return sent

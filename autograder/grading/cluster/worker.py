@@ -65,7 +65,7 @@ class Judge:
         try:
             self._channel.request(request)
             answer = self._channel.next_request()[0]
-        except (EOFError, OSError):
+        except EOFError, OSError:
             answer = "The process that grades has ended."
         if isinstance(answer, str):
             raise trouble(answer)
@@ -102,7 +102,7 @@ class Station:
             if is_new:
                 judge.ask((self.plan, self.secrets), Unfit)
             return bytes(judge.ask(submission, Failed))
-        except (Unfit, Failed):
+        except Unfit, Failed:
             judge.stop()
             del self._judges[thread]
             raise

@@ -74,7 +74,7 @@ def _is_earlier_release(cell: Submitted, slot: Slot) -> bool:
     if is_grade:
         try:
             signed += str(float(cell.nbgrader["points"]))
-        except (KeyError, TypeError, ValueError, OverflowError):
+        except KeyError, TypeError, ValueError, OverflowError:
             return False
     return hashlib.md5(signed.encode(), usedforsecurity=False).hexdigest() == cell.checksum
 

@@ -41,7 +41,7 @@ class Code:
     is_python: bool = False  # it parses
     has_star_import: bool = False
     is_assertion: bool = False
-    statements: list["Code"] = field(default_factory=list)
+    statements: list[Code] = field(default_factory=list)
 
     @property
     def reads(self) -> set[str]:
@@ -76,7 +76,7 @@ def parse(text: str) -> ast.Module | None:
         for attempt in dict.fromkeys((text, plain)):
             try:
                 return ast.parse(attempt)
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
+            except SyntaxError, ValueError, RecursionError, MemoryError:
                 continue
     return None
 

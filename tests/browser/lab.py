@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import matplotlib
 
@@ -69,12 +70,11 @@ class Lab:
     def address(self, path):
         """Waits until the server is listening."""
         deadline = time.monotonic() + PATIENCE
-        while "is running at" not in self.log():
+        while not (facts := "".join(map(Path.read_text, self.home.glob("run/jpserver-*.json")))):
             assert self.process.poll() is None, self.log()
             assert time.monotonic() < deadline, self.log()
             time.sleep(0.1)
-        [facts] = self.home.glob("run/jpserver-*.json")
-        return f"http://127.0.0.1:{json.loads(facts.read_text())['port']}/{path}?token={self.token}"
+        return f"http://127.0.0.1:{json.loads(facts)['port']}/{path}?token={self.token}"
 
 
 @contextmanager

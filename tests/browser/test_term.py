@@ -103,7 +103,8 @@ def test_from_release_to_feedback(browser, tmp_path):
         press(formgrader, "generate-feedback")
         press(formgrader, "release-feedback")
 
-        check_the_feedback(open_feedback(student))
+        check_the_feedback(feedback := open_feedback(student))
+        follow_a_link(student, feedback)
 
 
 def press(formgrader, button):
@@ -187,5 +188,12 @@ def check_the_feedback(page):
         expect(page.locator(formula)).to_be_visible()
     expect(page.locator("figure img")).not_to_have_js_property("naturalWidth", 0)
     expect(page.locator("script, iframe, [onerror]")).to_have_count(0)
-    page.get_by_role("link", name="Why square?").click()
+
+
+def follow_a_link(student, page):
+    link = page.get_by_role("link", name="Why square?")
+    assert link.evaluate("link => link.href == document.URL + '#question-2'")
+    with student.expect_event("framenavigated"):  # Lab lets no link work in an untrusted page
+        student.get_by_role("button", name="Trust HTML").click()
+    link.click()
     expect(page.locator("#question-2:target")).to_be_in_viewport()

@@ -52,8 +52,11 @@ def breach(pids: list[int], folder: str, policy: Policy, files_given: int) -> st
         return too_many
     if resident > policy.memory_bytes and sum(map(_own_memory, pids)) > policy.memory_bytes:
         return f"used more than {policy.memory_bytes >> 20} MB of memory"
-    if _disk(pids, folder) > policy.disk_bytes + files_given:
-        return f"wrote more than {policy.disk_bytes >> 20} MB or {MAX_FILES} files"
+    try:
+        if _disk(pids, folder) > policy.disk_bytes + files_given:
+            return f"wrote more than {policy.disk_bytes >> 20} MB or {MAX_FILES} files"
+    except PermissionError:  # what cannot be measured cannot be allowed
+        return "made a folder that cannot be read"
     return ""
 
 
@@ -72,8 +75,8 @@ def _disk(pids: list[int], folder: str) -> float:
     try:
         for status in (*_files_under(folder, 0), *_deleted_but_open(pids)):
             blocks[status.st_ino] = status.st_blocks
-    except PermissionError, OverflowError:
-        return float("inf")  # what cannot be measured cannot be allowed
+    except OverflowError:
+        return float("inf")
     return 512 * sum(blocks.values())
 
 

@@ -130,6 +130,7 @@ def test_a_missing_dask_or_a_bad_address_is_explained(tmp_path, command, monkeyp
     course.submit("ada")
     words = course.root, "grade", "ps", "--scheduler", "nonsense://127.0.0.1:1"
     assert "Check the address" in command(*words).err
-    monkeypatch.delitem(sys.modules, "autograder.grading.cluster.client")
+    for module in ("autograder.cli.grade", "autograder.grading.cluster.client"):
+        monkeypatch.delitem(sys.modules, module)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "`cluster` extra" in command(*words).err

@@ -147,8 +147,8 @@ def test_any_json_gives_a_valid_notebook(outputs, attachments):
 
 def test_text_and_figures_need_no_slow_import():
     program = (
-        "import sys; from autograder.grading.inert import *; inert_markdown('$a<b$');"
-        f"inert_outputs([{display({'image/png': hostile.PNG, 'text/plain': 'a'})}]);"
+        "import sys; from autograder.grading import inert; inert.inert_markdown('$a<b$');"
+        f"inert.inert_outputs([{display({'image/png': hostile.PNG, 'text/plain': 'a'})}]);"
         "print(*{'nh3', 'mistune', 'nbformat', 'nbgrader'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""

@@ -179,8 +179,12 @@ from autograder.sandbox.proof import prove
 with WarmParent() as parent, Sandboxes(parent, Policy()) as sandboxes:
     prove(sandboxes)
     with sandboxes.start({}) as sandbox:
-        sandbox.main.ask(("run", "import os\\nos.mkdir('d', 0)\\nresult = os.getuid()", None), 30)
+        sandbox.main.ask(("run", "import os, time\\nresult = os.getuid()", None), 30)
         print(sandbox.main.ask(("read", "result"), 30).values)
+        try:
+            sandbox.main.ask(("run", "os.mkdir('d', 0)\\ntime.sleep(20)", None), 30)
+        except Exception as error:
+            print(error)
 """
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, 65534, 65534)
@@ -191,5 +195,6 @@ with WarmParent() as parent, Sandboxes(parent, Policy()) as sandboxes:
         except PermissionError, subprocess.CalledProcessError:
             pytest.skip("an ordinary user cannot read this Python")
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, **as_nobody)
-        assert (done.stdout, done.stderr) == (b"[65534]\n", b"")
+        assert done.stderr == b""
+        assert done.stdout == b"[65534]\nmade a folder that cannot be read\n"
         assert not list(Path(home).glob("autograder-*"))

@@ -14,6 +14,7 @@ import psutil
 
 from autograder.rubric.check import Solver
 from autograder.rubric.standards import Arguments
+from autograder.sandbox.linux import close_descriptors
 
 CPU_SECONDS, WAIT_SECONDS, MEMORY_BYTES = 10, 60, 2**29
 
@@ -57,8 +58,7 @@ class StandIn:
 
     def _serve(self, pipe: Connection) -> NoReturn:
         try:
-            os.closerange(3, pipe.fileno())
-            os.closerange(pipe.fileno() + 1, 2**16)
+            close_descriptors(keep=[pipe.fileno()])
             memory = psutil.Process().memory_info().vms + MEMORY_BYTES
             for limit, most in ((resource.RLIMIT_CPU, CPU_SECONDS), (resource.RLIMIT_AS, memory)):
                 with suppress(ValueError):  # the limit is already lower

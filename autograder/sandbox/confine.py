@@ -4,7 +4,6 @@ import os
 import resource
 import signal
 from collections.abc import Collection
-from itertools import pairwise
 
 from autograder.sandbox import landlock, linux, seccomp
 from autograder.sandbox.policy import Kernel, Policy, readable_paths
@@ -52,8 +51,7 @@ class Confinement:
             linux.prctl(linux.SET_NO_NEW_PRIVILEGES, 1)  # nothing regained through exec
             self._rules.apply(readable=OWN_PROC_FILES, writable=[folder])
             linux.drop_capabilities()  # root becomes an ordinary owner of files
-        for low, high in pairwise([2, *sorted(keep), 2**16]):
-            os.closerange(low + 1, high)
+        linux.close_descriptors(keep)
 
     def filter_calls(self, may_listen: bool = False) -> None:
         if self.policy.confined:

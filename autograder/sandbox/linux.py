@@ -3,8 +3,11 @@
 import ctypes
 import os
 import sys
+from collections.abc import Iterable
+from itertools import pairwise
 
 SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
+CLOSE_RANGE = 436
 IS_LINUX = sys.platform == "linux"
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -22,6 +25,13 @@ def syscall(*arguments: int | bytes | None) -> int:
 
 def prctl(option: int, value: int) -> None:
     _checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
+
+
+def close_descriptors(keep: Iterable[int]) -> None:
+    """Above stderr. Some builds, such as conda's, run `os.closerange` one number at a time."""
+    for low, high in pairwise([2, *sorted(keep), 2**31]):
+        if not IS_LINUX or libc.syscall(CLOSE_RANGE, low + 1, high - 1, 0) < 0:
+            os.closerange(low + 1, min(high, 2**16))
 
 
 def drop_capabilities() -> None:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
 
 SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
@@ -30,8 +31,11 @@ def prctl(option: int, value: int) -> None:
 def close_descriptors(keep: Iterable[int]) -> None:
     """Above stderr. Some builds, such as conda's, run `os.closerange` one number at a time."""
     for low, high in pairwise([2, *sorted(keep), 2**31]):
-        if not IS_LINUX or libc.syscall(CLOSE_RANGE, low + 1, high - 1, 0) < 0:
-            os.closerange(low + 1, min(high, 2**16))
+        if IS_LINUX:
+            with suppress(OSError):  # an empty range, or a kernel before 5.9
+                syscall(CLOSE_RANGE, low + 1, high - 1, 0)
+                continue
+        os.closerange(low + 1, min(high, 2**16))
 
 
 def drop_capabilities() -> None:
